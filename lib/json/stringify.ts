@@ -1,0 +1,50 @@
+import { compareUtf8 } from "./text.ts";
+import { type Json, type JsonObject, WholeFloat } from "./value.ts";
+
+/** Compact JSON that `parseJson` reads back to the same value. */
+export function stringifyJson(value: Json): string {
+  return isNative(value) ? JSON.stringify(value) : write(value, Object.keys);
+}
+
+/** Compact JSON with keys in UTF-8 byte order, so that equal values have equal text. */
+export function canonicalJson(value: Json): string {
+  return write(value, sortedKeys);
+}
+
+/** The shortest text that reads back as this float, and never as an integer. */
+export function formatFloat(value: number): string {
+  const text = Object.is(value, -0) ? "-0" : String(value);
+  return /[.e]/.test(text) ? text : `${text}.0`;
+}
+
+export function sortedKeys(object: JsonObject): string[] {
+  return Object.keys(object).sort(compareUtf8);
+}
+
+/** Whether `JSON.stringify` writes `value` faithfully. */
+function isNative(value: Json): boolean {
+  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  if (typeof value !== "object") return typeof value !== "bigint";
+  if (Array.isArray(value)) return value.every(isNative);
+  if (value instanceof WholeFloat) return false;
+  for (const key in value) if (!isNative(value[key])) return false;
+  return true;
+}
+
+function write(value: Json, keysOf: (object: JsonObject) => string[]): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "number" && !Number.isSafeInteger(value)) {
+    if (!Number.isFinite(value)) throw new RangeError(`${value} has no JSON form`);
+    return formatFloat(value);
+  }
+  if (typeof value !== "object" || value === null) return String(value);
+  if (value instanceof WholeFloat) return formatFloat(value.value);
+  if (Array.isArray(value)) return `[${value.map((item) => write(item, keysOf)).join(",")}]`;
+  let members = "";
+  for (const key of keysOf(value)) {
+    // Optional properties of typed records are left out, as JSON.stringify does.
+    if (value[key] === undefined) continue;
+    members += `${members && ","}${JSON.stringify(key)}:${write(value[key], keysOf)}`;
+  }
+  return `{${members}}`;
+}

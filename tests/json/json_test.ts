@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import * as fc from "fast-check";
+import {
+  canonicalJson,
+  domainDigest,
+  float,
+  integer,
+  JsonError,
+  lineColumn,
+  locate,
+  nearest,
+  parseJson,
+  stringifyJson,
+  WholeFloat,
+} from "../../lib/json/mod.ts";
+
+const { json } = fc.letrec((tie) => ({
+  json: fc.oneof(
+    { maxDepth: 4 },
+    fc.constantFrom(null, true, false),
+    fc.string({ unit: "binary" }),
+    fc.string({ unit: fc.constantFrom('"', "\\", ":", "1.0", "{", "]") }),
+    fc.bigInt({ min: -(10n ** 30n), max: 10n ** 30n }).map(integer),
+    fc.integer(),
+    fc.integer().map(float),
+    fc.double({ noNaN: true, noDefaultInfinity: true }).map(float),
+    fc.array(tie("json")),
+    fc.array(fc.tuple(fc.oneof(fc.string(), fc.constantFrom("__proto__", "1")), tie("json")))
+      .map(Object.fromEntries),
+  ),
+}));
+
+function fault(text, options) {
+  try {
+    parseJson(text, options);
+  } catch (error) {
+    assert(error instanceof JsonError, error);
+    return error;
+  }
+  assert.fail(`${text} parsed`);
+}
+
+Deno.test("every value survives both encodings", () => {
+  fc.assert(
+    fc.property(json, (value) => {
+      assert.deepEqual(parseJson(stringifyJson(value)), value);
+      assert.deepEqual(parseJson(canonicalJson(value)), value);
+    }),
+    { seed: 1, numRuns: 400 },
+  );
+});
+
+Deno.test("numbers keep their kind and every digit", () => {
+  assert.deepEqual(parseJson("[1.0,1e2,-0,-0.0,9007199254740993,1e20,2.50,0.99999999999999999]"), [
+    new WholeFloat(1),
+    new WholeFloat(100),
+    0,
+    new WholeFloat(-0),
+    9007199254740993n,
+    1e20,
+    2.5,
+    new WholeFloat(1),
+  ]);
+  assert.equal(fault("1e999").reason, "number");
+  for (const text of ["01.0", "1.e2", "-", "1.0.0", "1e2e2", "[1.0 2.0]"]) fault(text);
+});
+
+Deno.test("a fault has a reason and a place", () => {
+  const duplicate = fault('{"a":[{"b":1,"\\u0062":2}]}');
+  assert.deepEqual([duplicate.reason, duplicate.offset, duplicate.path], [
+    "duplicate_key",
+    13,
+    ["a", 0],
+  ]);
+  assert.equal(fault("[1, ]").reason, "trailing_comma");
+  assert.equal(fault("[1] // one").reason, "comment");
+  assert.equal(fault("[[[1]]]", { maxDepth: 2 }).reason, "depth");
+  assert.equal(fault("[".repeat(1e6)).reason, "depth");
+  assert.deepEqual(lineColumn('{\r\n "é😀" 1}', fault('{\r\n "é😀" 1}').offset), {
+    line: 2,
+    column: 7,
+  });
+});
+
+Deno.test("comments and trailing commas are allowed only on request", () => {
+  const text = '// top\n{"a": [1, /* "x": */ 2,], "//": "/*", // end\n}';
+  assert.deepEqual(parseJson(text, { comments: true }), { a: [1, 2], "//": "/*" });
+  for (const bad of ["[,]", "[1,,]", "1 /*", '{"a":1,"a":2,}']) fault(bad, { comments: true });
+});
+
+Deno.test("a path leads to its key, or to the nearest ancestor", () => {
+  const text = '{"x": {"b": 0}, "a": [5, {"b": 1}]}';
+  assert.equal(locate(text, ["a", 1, "b"]), text.lastIndexOf('"b"'));
+  assert.equal(locate(text, ["a", 0]), text.indexOf("5"));
+  assert.equal(locate(text, ["x", "missing"]), 1);
+});
+
+Deno.test("a digest frames the tagged tree, with keys in byte order", async () => {
+  const payload = '["object",[["\uffff",["integer","1"]],["😀",["float64","3ff0000000000000"]]]]';
+  const length = new Uint8Array(8).fill(new TextEncoder().encode(payload).length, 7);
+  const expected = createHash("sha256").update("d\0").update(length).update(payload).digest("hex");
+  assert.equal(await domainDigest("d", { "😀": float(1), "\uffff": 1 }), `sha256:${expected}`);
+});
+
+Deno.test("only a close name is suggested", () => {
+  assert.equal(nearest("fitler", ["map", "filter", "filterv"]), "filter");
+  assert.equal(nearest("zebra", ["map", "filter"]), undefined);
+});
