@@ -1,0 +1,143 @@
+import { Backtracker, type Meter } from "./backtracker.ts";
+import { ANY_CHARACTER, TEXT_END, TEXT_START } from "./classes.ts";
+import { costForLength, costForText, isAnchored, startTable } from "./cost.ts";
+import { toNative } from "./native.ts";
+import { compileProgram, type Program } from "./program.ts";
+import { type Match, nextIndex, type Pattern, RegexError } from "./tree.ts";
+
+/** What the caller of a search is told, so that it can keep its own limits. Both may throw. */
+export type Budget = {
+  /** Steps that the backtracker has taken. */
+  spend: Meter;
+  /** The most steps that an uninterruptible search is about to take; usually it takes far fewer. */
+  risk: Meter;
+};
+
+/** Gives the next match on each call, then null. */
+export type Matches = () => Match | null;
+
+/** The next match from an offset. Undefined when V8 gives up, as it does when its stack is full. */
+type Search = (from: number) => Match | null | undefined;
+
+/** A text of this length is worth measuring, and is searched this many positions at a time. */
+const WINDOW = 4096;
+
+/** The steps of one uninterruptible call: a fraction of a second of V8's time. */
+const MAX_RISK = 4e8;
+
+/** V8 interprets, several times more slowly, until it meets a long text. */
+const MAX_SHORT_TEXT_RISK = 5e7;
+
+/** Honest searches stay far below this, even those whose work grows with a line's square. */
+function stepAllowance(length: number): number {
+  return 5e7 + 200 * length;
+}
+
+/**
+ * A compiled pattern. A search runs on V8's engine when that gives Java's result within a proven
+ * number of steps, and otherwise on the backtracker, which can be stopped.
+ */
+export class Matcher {
+  private readonly native: RegExp | undefined;
+  private readonly anchored: boolean;
+  private windowed: RegExp | undefined;
+  private fallback: { program: Program; starts: Uint8Array } | undefined;
+  private wholeMatcher: Matcher | undefined;
+  /** The bound on one attempt, by the number of bits in the text's length. */
+  private readonly costs: number[] = new Array(33).fill(0);
+
+  constructor(readonly pattern: Pattern) {
+    this.native = toNative(pattern.root);
+    this.anchored = isAnchored(pattern.root);
+  }
+
+  /** The matcher that accepts only a whole text. */
+  get whole(): Matcher {
+    return this.wholeMatcher ??= new Matcher({
+      ...this.pattern,
+      root: { type: "sequence", items: [TEXT_START, this.pattern.root, TEXT_END] },
+    });
+  }
+
+  /** The first match in `text`. */
+  find(text: string, budget: Budget): Match | null {
+    const match = this.searchNatively(text, budget)?.(0);
+    return match === undefined ? this.backtrack(text, budget)(0) : match;
+  }
+
+  /** Every match in `text`, from left to right. */
+  findAll(text: string, budget: Budget): Matches {
+    let search = this.searchNatively(text, budget);
+    let from = 0;
+    return () => {
+      let match = search?.(from);
+      if (match === undefined) match = (search = this.backtrack(text, budget))(from);
+      if (match) from = match[0] ? match.index + match[0].length : nextIndex(text, match.index);
+      return match;
+    };
+  }
+
+  private searchNatively(text: string, budget: Budget): Search | undefined {
+    const { native, anchored, pattern: { root } } = this;
+    if (!native) return undefined;
+    const long = text.length >= WINDOW;
+    const bits = 32 - Math.clz32(text.length);
+    const attempts = anchored ? 1 : text.length + 1;
+    let cost = this.costs[bits] ||= costForLength(root, 2 ** bits);
+    if (long && cost * attempts > MAX_RISK) cost = costForText(root, text);
+    if (cost * attempts <= (long ? MAX_RISK : MAX_SHORT_TEXT_RISK)) {
+      budget.risk(cost * attempts);
+      return (from) => execute(native, text, from);
+    }
+    if (!long || !(cost * WINDOW <= MAX_RISK)) return undefined;
+    const windowed = this.windowed ??= new RegExp(
+      `${ANY_CHARACTER}{0,${WINDOW}}?(${native.source})`,
+      "vy",
+    );
+    return (from) => {
+      for (; from <= text.length; from += WINDOW) {
+        budget.risk(cost * WINDOW);
+        const found = execute(windowed, text, from);
+        if (found === undefined) return undefined;
+        if (found === null) continue;
+        const match = found.slice(1) as Match;
+        match.index = windowed.lastIndex - match[0].length;
+        return match;
+      }
+      return null;
+    };
+  }
+
+  private backtrack(text: string, budget: Budget): (from: number) => Match | null {
+    const { program, starts } = this.fallback ??= {
+      program: compileProgram(this.pattern),
+      starts: startTable(this.pattern.root),
+    };
+    const limit = limitSteps(stepAllowance(text.length));
+    const engine = new Backtracker(program, text, (steps) => {
+      budget.spend(steps);
+      limit(steps);
+    });
+    return (from) => engine.find(from, this.anchored ? 0 : text.length, starts);
+  }
+}
+
+/** A meter that throws a {@linkcode RegexError} once it has been told of `allowance` steps. */
+export function limitSteps(allowance: number): Meter {
+  return (steps) => {
+    if ((allowance -= steps) >= 0) return;
+    throw new RegexError(
+      "limit",
+      "it backtracks too much; anchor it, and avoid repeats that overlap, as in (a+)+ or .*.*",
+    );
+  };
+}
+
+function execute(native: RegExp, text: string, from: number): Match | null | undefined {
+  try {
+    native.lastIndex = from;
+    return native.exec(text);
+  } catch {
+    return undefined;
+  }
+}
