@@ -102,6 +102,9 @@ export function locate(text: string, path: JsonPath): number {
   visit(text, {
     onObjectBegin: onBegin,
     onArrayBegin: onBegin,
+    // Without these the visitor never resumes after a subtree that `onBegin` declined.
+    onObjectEnd: () => {},
+    onArrayEnd: () => {},
     onObjectProperty: (key, offset, _n, _l, _c, at) => void consider([...at(), key], offset),
     onLiteralValue: (_value, offset, _n, _l, _c, at) => void consider(at(), offset),
   }, { allowTrailingComma: true });
