@@ -1,0 +1,124 @@
+(ns agent.feedback "What an agent is told after each turn." {:visibility :prompt})
+
+(defn- clip [text limit]
+  (cond
+    (<= (count text) limit) text
+    (< limit 1) ""
+    :else (str (subs text 0 (dec limit)) "…")))
+
+(defn- defuse
+  "Keeps untrusted text from closing the marker around it."
+  [text]
+  (str/replace text #"(?i)<\s*/\s*untrusted_ptc_output" "&lt;/untrusted_ptc_output"))
+
+(defn- untrusted [text]
+  (str "<untrusted_ptc_output>\n" text "\n</untrusted_ptc_output>"))
+
+(defn- word [value]
+  (if (keyword? value) (name value) (str value)))
+
+(defn- lines [& parts]
+  (str/join "\n" (remove nil? parts)))
+
+(defn success
+  "Shows a program's value and println output in at most max-chars of untrusted text."
+  [evaluation max-chars]
+  (let [preview (:preview evaluation)
+        value (defuse (or (:text preview) (pr-str (:value evaluation))))
+        printed (defuse (str/join "\n" (:prints evaluation)))
+        output (clip printed (max (quot max-chars 2) (- max-chars (count value))))
+        shown (clip value (- max-chars (count output)))
+        cut (cond-> (vec (:cut preview)) (not= shown value) (conj "characters"))]
+    (lines
+      "The program ran."
+      (untrusted (lines (when (not= "" output) output) (str "=> " shown)))
+      (when (not= output printed) "The println output was truncated.")
+      (when (seq cut)
+        (str "The preview was truncated (" (str/join ", " (distinct cut)) ")."
+             (when (= :continued (:outcome evaluation))
+               " The whole value is in *1: select from it."))))))
+
+(defn- error-report [{:keys [kind details]}]
+  (lines
+    (str "The program failed with " (word (or kind :evaluation_error))
+         (when (:line details) (str " at line " (:line details) ", column " (:column details)))
+         ".")
+    (when (:message details) (untrusted (clip (defuse (:message details)) 2000)))))
+
+(defn evaluation-error
+  "Gives the error of an evaluation with its position, and says how to go on."
+  [evaluation]
+  (lines
+    (error-report evaluation)
+    (str "It was rolled back; definitions from earlier turns remain. "
+         (if (re-find #"memory|heap|history" (word (:kind evaluation)))
+           "Filter, page, project or reduce the data before collecting or keeping it."
+           "Send a corrected program."))))
+
+(defn- violation [{:keys [path constraint expected missing allowed undeclared-count]}]
+  (str "- at " (if (str/blank? path) "the top level" path) ": " (word constraint)
+       (when (some? expected) (str " " (word expected)))
+       (when (seq missing) (str "; missing keys: " (str/join ", " missing)))
+       (when (pos-int? undeclared-count) (str "; undeclared keys: " undeclared-count))
+       (when (seq allowed) (str "; allowed keys: " (str/join ", " allowed)))))
+
+(defn- violations [items]
+  (when (seq items) (clip (str/join "\n" (map violation items)) 32000)))
+
+(defn capability-error
+  "Explains a failed read that the program may try again."
+  [evaluation]
+  (let [{:keys [kind reason details]} (:value evaluation)]
+    (lines
+      (str "A tool call failed with " (word kind) ": " (word reason) ".")
+      (violations (take 3 (:violations details)))
+      ;; Present only when the host document sets the tool's error_feedback to bounded.
+      (when (string? (:feedback details)) (untrusted (clip (defuse (:feedback details)) 2000)))
+      "Nothing was changed, and the program was rolled back. Correct the call or try another way.")))
+
+(defn non-retryable
+  "Tells the model to finish without writing, after an error that followed a write."
+  [evaluation]
+  (lines
+    (error-report evaluation)
+    (str "A write may already have taken effect and cannot be undone. Do not repeat the program: "
+         "all further writes are refused. Decide from what you know, and call return or fail.")))
+
+(defn protocol-error
+  "Says why a reply was not one usable run_ptc_lisp call."
+  [action]
+  (str (case (:reason action)
+         :missing-tool-call "Your reply had no tool call, and text alone is not an answer."
+         :multiple-tool-calls "Your reply had several tool calls."
+         :wrong-tool-name "run_ptc_lisp is the only tool; call the API from inside its program."
+         :invalid-arguments "The arguments were not a JSON object with one string, program."
+         :empty-program "The program was empty."
+         :program-too-large (str "The program was longer than " (:limit action) " characters.")
+         "The tool call was malformed.")
+       " Nothing was run. Call run_ptc_lisp exactly once; to answer, send (return value)."))
+
+(defn result-contract
+  "Says where a returned value breaks the result contract, without repeating the value."
+  [validation]
+  (lines
+    "The returned value does not meet the result contract."
+    (violations (:violations validation))
+    "Return a corrected value."))
+
+(defn terminal-source-required
+  "Says why a terminal-only phase did not run a program."
+  [check]
+  (lines
+    "Nothing was run: this phase accepts only a single (return ...) or (fail ...) form."
+    (when-let [message (get-in check [:diagnostic :message])]
+      (untrusted (clip (defuse message) 2000)))))
+
+(defn turn-budget
+  "Says how many turns are left, counting the next one, and when to wrap up."
+  {:signature "(turns_remaining :int, consolidate_at_turns_remaining :int?) -> :string"}
+  [turns-remaining consolidate-at-turns-remaining]
+  (str "Turns remaining: " turns-remaining "."
+       (cond
+         (<= turns-remaining 1) " The next program must call return or fail."
+         (<= turns-remaining (or consolidate-at-turns-remaining 0))
+         " Stop exploring, and consolidate what you have into an answer.")))
