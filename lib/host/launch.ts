@@ -1,0 +1,138 @@
+/** The main thread's side of a stdio server: starts its launcher and passes the streams on. */
+
+import { SERVER_ENV_PREFIX } from "../../providers/mcp/launcher_env.ts";
+import type { ServerListener, ServerProcess } from "../../providers/provider.ts";
+import { launchError, type LaunchRequest, resolveLaunch } from "./launch_resolve.ts";
+import { StderrTail } from "./launch_stderr.ts";
+import { selfCommand } from "./self.ts";
+
+export type { LaunchRequest };
+
+/** A stdio server that passed local preflight. */
+export interface PreparedLaunch {
+  /** Starts it once more. Of `env`, only the names that `transport.env` declares are used. */
+  start(env: Readonly<Record<string, string>>, listener: ServerListener): ServerProcess;
+}
+
+const INHERITED = ["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
+const LAUNCHER_ENV = ["HOME", "PATH", "DENO_DIR", "XDG_CACHE_HOME"];
+/** How long a launcher may overstay the grace period before it is killed itself. */
+const OVERSTAY_MS = 2000;
+/** How long to wait for the end of output that a process outside the group keeps open. */
+const DRAIN_MS = 200;
+
+/** Local preflight. Reads all that it needs of the environment now. Throws a `PtcError`. */
+export function prepareLaunch(request: LaunchRequest): PreparedLaunch {
+  const { transport } = request;
+  const { cwd, executable } = resolveLaunch(request);
+  const [launcher, ...prefix] = request.launcher === null ? selfCommand() : [request.launcher];
+  const args = [
+    ...prefix,
+    ...["--parent", `${Deno.pid}`, "--grace-ms", `${transport.grace_ms}`, "--cwd", cwd],
+    ...["--", executable, ...transport.args],
+  ];
+  const own = { ...Object.fromEntries(variables(LAUNCHER_ENV)), DENO_DISABLE_NODE_SHIM: "1" };
+  const inherited = transport.inherit_environment ? variables(INHERITED) : [];
+
+  return {
+    start(values, listener) {
+      const bound = Object.keys(transport.env).map((name) => [name, values[name]]);
+      const secrets = bound.map(([, value]) => value);
+      if (secrets.some((value) => value.includes("\0"))) {
+        const detail = "A credential bound in transport.env holds a NUL, which no variable can.";
+        throw launchError("credential_unavailable", request, detail);
+      }
+      const served = [...inherited, ...bound, ["LC_ALL", "C.UTF-8"]]
+        .map(([name, value]) => [SERVER_ENV_PREFIX + name, value]);
+      let child: Deno.ChildProcess;
+      try {
+        child = new Deno.Command(launcher, {
+          args,
+          env: { ...own, ...Object.fromEntries(served) },
+          clearEnv: true,
+          // In a session of its own, it survives a signal to our whole group, and cleans up.
+          detached: true,
+          stdin: "piped",
+          stdout: "piped",
+          stderr: "piped",
+        }).spawn();
+      } catch (error) {
+        const detail = `Starting it failed with ${(error as Error).name}.`;
+        throw launchError("launcher_unavailable", request, detail);
+      }
+      const hash = request.hashed ? hashFile(executable) : Promise.resolve(null);
+      const executableSha256 = hash.catch(() => {
+        const detail = "transport.command cannot be read, which recording its SHA-256 needs.";
+        throw launchError("executable_unavailable", request, detail);
+      });
+      // A start that fails for another reason never looks at the hash.
+      executableSha256.catch(() => {});
+      return { executableSha256, ...attach(child, transport, secrets, listener) };
+    },
+  };
+}
+
+function attach(
+  child: Deno.ChildProcess,
+  transport: LaunchRequest["transport"],
+  secrets: readonly string[],
+  listener: ServerListener,
+): Pick<ServerProcess, "write" | "stop"> {
+  const stdin = child.stdin.getWriter();
+  const [stdout, stderr] = [child.stdout.getReader(), child.stderr.getReader()];
+  const tail = new StderrTail(transport.stderr_bytes);
+  const drained = Promise.all([
+    pump(stdout, (chunk) => listener.onStdout(chunk)),
+    pump(stderr, (chunk) => tail.push(chunk)),
+  ]);
+  // Writing to a dead server fails; its exit is what gets reported.
+  const ignore = () => {};
+  let running = true;
+
+  const ended = child.status.then(async ({ code, signal }) => {
+    running = false;
+    stdin.abort().catch(ignore);
+    const timer = setTimeout(() => [stdout, stderr].forEach((pipe) => pipe.cancel()), DRAIN_MS);
+    await drained;
+    clearTimeout(timer);
+    listener.onExit({ code: signal ? null : code, stderr: tail.text(secrets) });
+  });
+
+  const encoder = new TextEncoder();
+  return {
+    write(text) {
+      stdin.write(encoder.encode(text)).catch(ignore);
+    },
+    async stop() {
+      stdin.close().catch(ignore);
+      if (running) child.kill("SIGTERM");
+      const limit = transport.grace_ms + OVERSTAY_MS;
+      const timer = setTimeout(() => running && child.kill("SIGKILL"), limit);
+      await ended;
+      clearTimeout(timer);
+    },
+  };
+}
+
+async function pump(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  onChunk: (chunk: Uint8Array) => void,
+): Promise<void> {
+  for (let read; !(read = await reader.read()).done;) onChunk(read.value);
+}
+
+function variables(names: readonly string[]): string[][] {
+  return names.flatMap((name) => {
+    const value = Deno.env.get(name);
+    return value === undefined ? [] : [[name, value]];
+  });
+}
+
+/** In pieces, so that a 100 MB runtime neither fills memory nor holds up the server's messages. */
+async function hashFile(path: string): Promise<string> {
+  using file = await Deno.open(path);
+  const hash = (await import("node:crypto")).createHash("sha256");
+  const buffer = new Uint8Array(1 << 20);
+  for (let size; (size = await file.read(buffer)) !== null;) hash.update(buffer.subarray(0, size));
+  return hash.digest("hex");
+}

@@ -1,0 +1,158 @@
+/** The Streamable HTTP transport: stateless in 2026-07-28, with sessions in earlier revisions. */
+
+import type { JsonObject } from "../../lib/json/mod.ts";
+import { HttpError, send } from "../http.ts";
+import type { Authority } from "./auth.ts";
+import { McpFailure, unlessAborted } from "./failure.ts";
+import { messagesIn, networkFailure, statusFailure, type StreamPosition } from "./http_answer.ts";
+import {
+  encodeAnswer,
+  encodeCancellation,
+  encodeRequest,
+  INITIALIZED,
+  MODERN,
+  outcomeOf,
+  type Request,
+  type Transport,
+} from "./protocol.ts";
+
+/** How long a message whose fate does not matter may hold up closing. */
+const COURTESY_MS = 1000;
+const DEFAULT_RETRY_MS = 250;
+/** Bounds on a server's `retry`, which must neither make us spin nor overflow a timer. */
+const RETRY_RANGE_MS = [10, 300_000];
+
+interface Exchange {
+  readonly method?: "GET" | "DELETE";
+  readonly body?: string | Blob;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly signal: AbortSignal;
+}
+
+export class HttpTransport implements Transport {
+  alive = true;
+  #lastId = 0;
+  /** Sent with every message once the older handshake has settled them. */
+  readonly #session: Record<string, string> = {};
+  readonly #courtesies = new Set<Promise<unknown>>();
+
+  constructor(private readonly endpoint: string, private readonly authority: Authority) {}
+
+  async request(request: Request, signal: AbortSignal): Promise<JsonObject> {
+    if (signal.aborted) throw signal.reason.with({ dispatch: "unsent" });
+    const id = ++this.#lastId;
+    const { method, revision, mirrored } = request;
+    const text = encodeRequest(id, request);
+    try {
+      const response = await this.#exchange({
+        // When a reused connection dies, fetch sends a string again, but never a Blob.
+        body: request.writes ? new Blob([text]) : text,
+        headers: revision === MODERN
+          ? { "mcp-protocol-version": MODERN, "mcp-method": method, ...mirrored }
+          : {},
+        signal,
+      });
+      const sessionId = method === "initialize" && response.headers.get("mcp-session-id");
+      if (sessionId) this.#session["mcp-session-id"] = sessionId;
+      return await this.#resultIn(response, id, request, signal);
+    } catch (error) {
+      if (!signal.aborted) {
+        throw error instanceof HttpError ? networkFailure(error, request) : error;
+      }
+      // In 2026-07-28 dropping the connection says it all.
+      if (revision !== MODERN && method === "tools/call") {
+        this.#courtesy({ body: encodeCancellation(id) });
+      }
+      throw signal.reason;
+    }
+  }
+
+  async initialized(revision: string, signal: AbortSignal): Promise<void> {
+    this.#session["mcp-protocol-version"] = revision;
+    // A server that minds will fail the next request, and that failure is the one reported.
+    await this.#tell({ body: INITIALIZED, signal });
+  }
+
+  async close(): Promise<string> {
+    await Promise.all(this.#courtesies);
+    const open = this.alive && "mcp-session-id" in this.#session;
+    this.alive = false;
+    if (open) await this.#courtesy({ method: "DELETE" });
+    return "";
+  }
+
+  /** Reads up to the answer to request `id`. A stream that ends early is resumed, never resent. */
+  async #resultIn(
+    response: Response,
+    id: number,
+    request: Request,
+    signal: AbortSignal,
+  ): Promise<JsonObject> {
+    const position: StreamPosition = { retryMs: DEFAULT_RETRY_MS };
+    while (true) {
+      for await (const message of messagesIn(response, request.maxBytes, position)) {
+        if (message.method !== undefined) {
+          const body = encodeAnswer(message);
+          if (body) await this.#tell({ body, signal });
+        } else if (message.id === id || (message.id ?? null) === null) {
+          const outcome = outcomeOf(message);
+          if (outcome instanceof McpFailure) throw outcome;
+          return outcome;
+        }
+      }
+      if (request.revision === MODERN || !position.lastEventId) throw new HttpError("broken");
+      await pause(position.retryMs, signal);
+      const headers = { "last-event-id": position.lastEventId };
+      response = await this.#exchange({ method: "GET", headers, signal }).catch((error) => {
+        // Whatever this failure says of the GET, the request itself has been delivered.
+        throw new HttpError("broken", error);
+      });
+    }
+  }
+
+  /** The response when its status is a success. */
+  async #exchange({ method, body, headers, signal }: Exchange): Promise<Response> {
+    const credentials = await this.authority.headers(signal);
+    const response = await send(this.endpoint, {
+      method: method ?? "POST",
+      body,
+      signal,
+      headers: {
+        ...credentials,
+        accept: "application/json, text/event-stream",
+        ...body && { "content-type": "application/json" },
+        ...this.#session,
+        ...headers,
+      },
+    });
+    if (response.ok) return response;
+    if (response.status === 401 || response.status === 403) {
+      await response.body?.cancel();
+      throw (await this.authority.refused(response, credentials)).with({ dispatch: "answered" });
+    }
+    const failure = await statusFailure(response, "mcp-session-id" in this.#session);
+    if (failure.kind === "session_expired") this.alive = false;
+    throw failure;
+  }
+
+  /** Sends a message that has no answer, and ignores its failure. */
+  async #tell(exchange: Exchange): Promise<void> {
+    await this.#exchange(exchange).then((response) => response.body?.cancel()).catch(() => {});
+  }
+
+  #courtesy(exchange: Omit<Exchange, "signal">): Promise<unknown> {
+    const sent: Promise<unknown> = this.#tell({
+      ...exchange,
+      signal: AbortSignal.timeout(COURTESY_MS),
+    })
+      .then(() => this.#courtesies.delete(sent));
+    this.#courtesies.add(sent);
+    return sent;
+  }
+}
+
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const timer = setTimeout(resolve, Math.min(Math.max(ms, RETRY_RANGE_MS[0]), RETRY_RANGE_MS[1]));
+  return unlessAborted(promise, signal).finally(() => clearTimeout(timer));
+}

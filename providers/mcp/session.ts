@@ -1,0 +1,95 @@
+/** Starts or dials a server, greets it and reads its catalog. */
+
+import type { McpInstallation, StdioTransport as StdioSettings } from "../../lib/config/plan.ts";
+import type { JsonObject } from "../../lib/json/mod.ts";
+import type { AcquireContext } from "../provider.ts";
+import { listTools } from "./catalog.ts";
+import { type Budget, failedBy, McpFailure, within } from "./failure.ts";
+import { type Greeting, handshake, initialize } from "./handshake.ts";
+import { LEGACY, type Transport } from "./protocol.ts";
+import { StdioTransport } from "./stdio.ts";
+
+/** One life of a stdio server, or one HTTP session. */
+export interface Session extends Greeting {
+  readonly transport: Transport;
+  /** Every tool's definition, by upstream name. */
+  readonly tools: ReadonlyMap<string, JsonObject>;
+  /** Null over HTTP, and when nothing records it. */
+  readonly executableSha256: string | null;
+}
+
+/** What a session needs from the provider worker. */
+export type SessionContext = Pick<AcquireContext, "credential" | "launch" | "signal">;
+
+type Greeted = Greeting & { readonly transport: Transport };
+
+/** The time that one request may take. */
+export function requestBudget(ms: number): Budget {
+  return { ms, key: "ceilings.timeout_ms" };
+}
+
+/** Throws an `McpFailure`, having stopped whatever it started. */
+export async function openSession(
+  { transport: settings, ceilings }: Pick<McpInstallation, "transport" | "ceilings">,
+  context: SessionContext,
+): Promise<Session> {
+  const budget = requestBudget(ceilings.timeout_ms);
+  let greeted: Greeted;
+  if (settings.type === "stdio") greeted = await startServer(settings, context);
+  else {
+    const [{ HttpTransport }, { authorityFor }] = await Promise.all([
+      import("./http.ts"),
+      import("./auth.ts"),
+    ]);
+    const transport = new HttpTransport(settings.endpoint, authorityFor(settings, context));
+    greeted = await within(budget, context.signal, (signal) => {
+      const greeting = handshake(transport, settings.protocol, { mayIgnoreProbe: false, signal });
+      return greet(transport, greeting);
+    });
+  }
+  const { transport, revision } = greeted;
+  try {
+    const tools = await listTools((request) => {
+      return within(budget, context.signal, (signal) => {
+        return transport.request({ ...request, revision }, signal);
+      });
+    }, ceilings.max_catalog_tools);
+    const stdio = transport instanceof StdioTransport;
+    return { ...greeted, tools, executableSha256: stdio ? await transport.executableSha256 : null };
+  } catch (error) {
+    return abandon(transport, error);
+  }
+}
+
+/** Closes the transport, and throws `error` with the server's stderr added. */
+export async function abandon(transport: Transport, error: unknown): Promise<never> {
+  const stderr = await transport.close();
+  throw error instanceof McpFailure ? error.with({ stderr }) : error;
+}
+
+function startServer(settings: StdioSettings, context: SessionContext): Promise<Greeted> {
+  const env = Object.fromEntries(
+    Object.entries(settings.env).map(([name, use]) => [name, context.credential(use.binding)]),
+  );
+  const start = () => StdioTransport.start((listener) => context.launch(env, listener));
+  const budget = {
+    ms: settings.start_timeout_ms,
+    key: "transport.start_timeout_ms: a first start through npx or uvx downloads the server",
+  };
+  return within(budget, context.signal, async (signal) => {
+    const { protocol } = settings;
+    const first = await start();
+    try {
+      return await greet(first, handshake(first, protocol, { mayIgnoreProbe: true, signal }));
+    } catch (error) {
+      // Some older servers die of a method that they do not know.
+      if (protocol !== "auto" || !failedBy(error, "exited") || signal.aborted) throw error;
+    }
+    const second = await start();
+    return greet(second, initialize(second, LEGACY, signal));
+  });
+}
+
+function greet(transport: Transport, greeting: Promise<Greeting>): Promise<Greeted> {
+  return greeting.then((made) => ({ ...made, transport }), (error) => abandon(transport, error));
+}
