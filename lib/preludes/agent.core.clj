@@ -166,9 +166,7 @@
         {:keys [outcome retryable? terminal?] :as evaluation} (:value response)]
     (cond
       (not= :ok (:status response)) (fail response)
-      (or (= :busy outcome) (= :limit_exceeded outcome))
-      (tool/kernel-runtime-limit-failure {"refusal" evaluation})
-
+      (or (= :busy outcome) (= :limit_exceeded outcome)) (fail evaluation)
       terminal? (subject-failure :model-program-failed :terminal-provider-failure)
       (= :returned outcome) (on-return plan state action evaluation)
       (= :continued outcome)
@@ -195,7 +193,7 @@
       (correct plan state action :terminal-source-required
                (agent.feedback/terminal-source-required check))
 
-      :else (tool/kernel-runtime-limit-failure {"refusal" check}))))
+      :else (fail check))))
 
 (defn- ask [plan state]
   (let [cfg (:cfg plan)

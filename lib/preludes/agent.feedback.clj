@@ -27,14 +27,13 @@
         value (defuse (or (:text preview) (pr-str (:value evaluation))))
         printed (defuse (str/join "\n" (:prints evaluation)))
         output (clip printed (max (quot max-chars 2) (- max-chars (count value))))
-        shown (clip value (- max-chars (count output)))
-        cut (cond-> (vec (:cut preview)) (not= shown value) (conj "characters"))]
+        shown (clip value (- max-chars (count output)))]
     (lines
       "The program ran."
       (untrusted (lines (when (not= "" output) output) (str "=> " shown)))
       (when (not= output printed) "The println output was truncated.")
-      (when (seq cut)
-        (str "The preview was truncated (" (str/join ", " (distinct cut)) ")."
+      (when (or (:truncated? preview) (not= shown value))
+        (str "The preview was truncated to fit " max-chars " characters."
              (when (= :continued (:outcome evaluation))
                " The whole value is in *1: select from it."))))))
 
@@ -55,15 +54,8 @@
            "Filter, page, project or reduce the data before collecting or keeping it."
            "Send a corrected program."))))
 
-(defn- violation [{:keys [path constraint expected missing allowed undeclared-count]}]
-  (str "- at " (if (str/blank? path) "the top level" path) ": " (word constraint)
-       (when (some? expected) (str " " (word expected)))
-       (when (seq missing) (str "; missing keys: " (str/join ", " missing)))
-       (when (pos-int? undeclared-count) (str "; undeclared keys: " undeclared-count))
-       (when (seq allowed) (str "; allowed keys: " (str/join ", " allowed)))))
-
 (defn- violations [items]
-  (when (seq items) (clip (str/join "\n" (map violation items)) 32000)))
+  (when (seq items) (clip (str/join "\n" (map #(str "- " (:message %)) items)) 32000)))
 
 (defn capability-error
   "Explains a failed read that the program may try again."

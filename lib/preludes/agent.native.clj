@@ -3,12 +3,13 @@
 (defn tool-schema
   "Gives the definition of the run_ptc_lisp tool."
   []
-  {"name" "run_ptc_lisp"
-   "description" "Evaluates one PTC-Lisp program."
-   "parameters" {"type" "object"
-                 "additionalProperties" false
-                 "required" ["program"]
-                 "properties" {"program" {"type" "string"}}}})
+  {"type" "function"
+   "function" {"name" "run_ptc_lisp"
+               "description" "Evaluates one PTC-Lisp program."
+               "parameters" {"type" "object"
+                             "additionalProperties" false
+                             "required" ["program"]
+                             "properties" {"program" {"type" "string"}}}}})
 
 (defn- text? [value]
   (and (string? value) (not (str/blank? value))))

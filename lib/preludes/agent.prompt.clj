@@ -18,7 +18,7 @@
   (str
     "A tool takes one map (? marks an optional key) and gives {:status :ok :value v} or "
     "{:status :error :reason r}. The shape after -> is that of v; where there is none, v is "
-    "often {\"text\" [string]}. Unwrap every call:\n"
+    "often {\"text\" [:string]}. Unwrap every call:\n"
     "(defn ok [r] (if (= :ok (:status r)) (:value r) (fail r)))\n"
     "Failing with the error of a read earns another turn. A [write] cannot be undone: after one, "
     "an error ends all writing.\n"))
