@@ -67,13 +67,16 @@ function classify(error: unknown): HttpFailure {
   return /certificate|tls|handshake|corrupt message|alert/i.test(stage) ? "tls" : "refused";
 }
 
-/** `fetch`, throwing an {@linkcode HttpError}, or the signal's reason once it has aborted. */
+/** `fetch`, at most once. Throws an {@linkcode HttpError}, or the reason of an aborted signal. */
 export async function send(address: string | URL, init: RequestInit = {}): Promise<Response> {
   const url = new URL(address);
   let response: Response;
   try {
     const client = isLoopback(url) ? directClient(url) : undefined;
-    response = await fetch(url, { ...init, client, redirect: "manual" });
+    // When a kept-alive connection dies, Deno sends a string or byte body again, but never a Blob.
+    const resendable = typeof init.body === "string" || init.body instanceof Uint8Array;
+    const body = resendable ? new Blob([init.body as BlobPart]) : init.body;
+    response = await fetch(url, { ...init, body, client, redirect: "manual" });
   } catch (error) {
     init.signal?.throwIfAborted();
     throw new HttpError(classify(error), error);

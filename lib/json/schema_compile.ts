@@ -7,7 +7,7 @@ import { type Path, SchemaError, type Violation } from "./schema_violation.ts";
 import { type SchemaNode, type Test, Walk } from "./schema_walk.ts";
 import { isJsonObject, type Json, type JsonObject, member } from "./value.ts";
 
-/** Whether `pattern` matches anywhere in `text`, in bounded time. It throws on a bad pattern. */
+/** Whether `pattern` matches anywhere in `text`. It throws on a bad pattern or a long search. */
 export type PatternMatcher = (pattern: string, text: string) => boolean;
 
 /** Gives the value's first few violations, and none when it is valid. */
@@ -29,6 +29,20 @@ function at(value: Json | undefined, path: Path): Json | undefined {
     value = member(value as JsonObject, String(key));
   }
   return value;
+}
+
+/** A pattern in another dialect, such as Python's, is left for its server to enforce. */
+function search(matches: PatternMatcher, pattern: string, text: string): boolean {
+  try {
+    return matches(pattern, text);
+  } catch (cause) {
+    try {
+      matches(pattern, "");
+    } catch {
+      return true;
+    }
+    throw new RangeError("the pattern needs too many steps", { cause });
+  }
 }
 
 function nodeCount(value: Json): number {
@@ -105,7 +119,7 @@ class Compiler {
       },
       matcher: (pattern, keyword) => {
         if (typeof pattern !== "string") return refuse(keyword);
-        return (text) => this.matches(pattern, text);
+        return (text) => search(this.matches, pattern, text);
       },
     };
   }

@@ -1,6 +1,17 @@
 /** The provider-neutral model request and response. */
 
 import { isJsonObject, type Json, type JsonObject } from "../json/value.ts";
+import type { CapabilityDescription } from "./provider_port.ts";
+
+/** What every model offers. {@linkcode requestProblem} stands in for an input schema. */
+export const LLM_CAPABILITY: CapabilityDescription = {
+  name: "llm-request",
+  description: "Ask a language model for one response.",
+  effect: "read",
+  modelVisible: false,
+  inputSchema: null,
+  outputSchema: null,
+};
 
 export type ToolCall = {
   id: string;
@@ -40,11 +51,11 @@ export type LlmRequest = {
   model?: string | null;
 };
 
-/** The cap that was sent, and what set it: `params.max_tokens`, `llm_request_output_tokens` or both. */
+/** The cap that was sent, and what set it: `params.max_tokens`, `llm_request_output_tokens`, the model. */
 export type OutputLimit = {
   name: "max_tokens";
   value: number;
-  bindings: ("configured" | "adapter_default")[];
+  bindings: ("configured" | "adapter_default" | "model_output_limit")[];
 };
 
 export type Tokens = {

@@ -1,0 +1,82 @@
+/** From an adapter's result to the neutral response. */
+
+import type { LanguageModelV4GenerateResult } from "@ai-sdk/provider";
+import { isJsonObject, type Json, JsonError, parseJson } from "../../lib/json/mod.ts";
+import type { LlmResponse, Tokens, ToolCall } from "../../lib/kernel/llm_request.ts";
+import type { ModelUsage } from "../../lib/kernel/provider_port.ts";
+import { packReasoning } from "./reasoning.ts";
+import { dig, type Wire } from "./wire.ts";
+
+const FINISH_REASONS: Readonly<Record<string, LlmResponse["finish_reason"]>> = {
+  "stop": "stop",
+  "length": "length",
+  "tool-calls": "tool_calls",
+  "content-filter": "content_filter",
+};
+
+/** The value of a JSON text that a model wrote, or undefined when it is not one. */
+export function tryParse(text: string): Json | undefined {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (error instanceof JsonError) return undefined;
+    throw error;
+  }
+}
+
+/** `object` without its undefined members. */
+export function present<T extends object>(object: T): T {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+}
+
+/** The arguments of the answer's tool calls as they were sent, where the wire has them as objects. */
+function exactArguments(wire: Wire, answer: string): Json[] {
+  if (!wire.toolArgs) return [];
+  const [list, path] = wire.toolArgs;
+  const parts = dig(tryParse(answer), ...list);
+  return Array.isArray(parts) ? parts.flatMap((part) => dig(part, ...path) as Json ?? []) : [];
+}
+
+function toolCalls({ content }: LanguageModelV4GenerateResult, wire: Wire, answer: string) {
+  const calls = content.filter((part) => part.type === "tool-call");
+  if (!calls.length) return undefined;
+  const exact = exactArguments(wire, answer);
+  return calls.map(({ toolCallId: id, toolName: name, input }, i): ToolCall => {
+    const args = exact.length === calls.length ? exact[i] : tryParse(input.trim() || "{}");
+    if (isJsonObject(args)) return { id, name, args };
+    return {
+      id,
+      name,
+      args: {},
+      args_error: args === undefined ? "invalid_json" : "not_an_object",
+    };
+  });
+}
+
+/** The response for a result, whose body on the wire was `answer`. */
+export function toResponse(
+  result: LanguageModelV4GenerateResult,
+  route: string,
+  wire: Wire,
+  answer: string,
+): LlmResponse {
+  return present({
+    content: result.content.map((part) => part.type === "text" ? part.text : "").join(""),
+    tool_calls: toolCalls(result, wire, answer),
+    reasoning: packReasoning(route, result.content),
+    finish_reason: FINISH_REASONS[result.finishReason.unified] ?? "other",
+  });
+}
+
+/** Usage as programs see it; undefined when nothing is known. */
+export function toTokens(usage: ModelUsage): Tokens | undefined {
+  const microunits = usage.costMicrousd;
+  const tokens = present<Tokens>({
+    input: usage.input,
+    output: usage.output,
+    cache_creation: usage.cacheCreation,
+    cache_read: usage.cacheRead,
+    total_cost: microunits === undefined ? undefined : { currency: "USD", microunits },
+  });
+  return Object.keys(tokens).length ? tokens : undefined;
+}
