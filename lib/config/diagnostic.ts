@@ -67,6 +67,8 @@ export interface TerminalPart {
   /** The cause, in more words than the closed message may use. */
   readonly detail?: string;
   readonly remedy?: string;
+  /** Shown only with `--verbose`: a failed server's stderr, bounded and masked. */
+  readonly verbose?: string;
 }
 
 /** A failure. It survives structured cloning. */
@@ -91,7 +93,7 @@ export interface Warning {
 /** The diagnostic for `code`. */
 export function diagnostic(code: DiagnosticCode, parts: DiagnosticParts = {}): Diagnostic {
   const entry = catalogEntry(code);
-  const { file, line, column, excerpt, detail, remedy = entry.remedy } = parts;
+  const { file, line, column, excerpt, detail, verbose, remedy = entry.remedy } = parts;
   return {
     phase: entry.phase,
     code,
@@ -103,7 +105,7 @@ export function diagnostic(code: DiagnosticCode, parts: DiagnosticParts = {}): D
     notes: parts.notes ?? [],
     retryable: entry.retryable,
     provider_activity: parts.provider_activity ?? false,
-    terminal: { file, line, column, excerpt, detail, remedy },
+    terminal: { file, line, column, excerpt, detail, remedy, verbose },
   };
 }
 

@@ -129,6 +129,7 @@ const CATALOG = [
     mission_failed: ["a mission failed", "Run with --trace-dir and --inspect to keep the details."],
     provider_failed: ["a provider failed during the run", "Run `ptc doctor --connect`."],
     replay_fixture_missing: ["the fixtures hold no answer to this request", "Record them again: any change to a request changes its hash."],
+    run_interrupted: ["the run was interrupted", "Check what its write tools did before running it again."],
     workflow_failed: ["the workflow ended in failure", "Run with --trace-dir and --inspect to keep the details."],
   } },
   { phase: "execution", exit: 6, codes: {

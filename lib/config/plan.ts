@@ -113,7 +113,7 @@ export interface Mission {
 export interface Contract {
   /** The logical name: its path in the manifest. */
   readonly file: string;
-  /** JSON text, with `additionalProperties: false` written out wherever it was implied. */
+  /** JSON text, as written. */
   readonly schema: string;
 }
 
@@ -168,7 +168,7 @@ export interface Application {
   readonly digests: Digests | null;
 }
 
-/** The run's input, not yet parsed: see `parseInput` in `input.ts`. */
+/** The run's input, not yet parsed. */
 export interface Input {
   readonly content: Uint8Array | string;
   readonly source: DiagnosticSource;
@@ -208,6 +208,8 @@ export interface Plan {
   readonly input: Input;
   /** Workflow selections first, each list in the manifest's order. */
   readonly selections: readonly Selection[];
+  /** The limits, providers and event policy that the manifest asks for, as JSON text. */
+  readonly requests: string;
   /** For the main thread only: it holds every installation and literal credential. */
   readonly host: Host | null;
   /** The host document's folder, or without one the manifest's. Absolute and free of symlinks. */

@@ -1,0 +1,14 @@
+/**
+ * Loading and planning. This module loads zod, so workers import `diagnostic.ts`, `limits.ts`,
+ * `files.ts` and `plan.ts` directly.
+ */
+
+export * from "./diagnostic.ts";
+export * from "./diagnostics.ts";
+export { installationDigest, withDigests } from "./digests.ts";
+export { loadHost } from "./host.ts";
+export { boundCredentials, destinationOf } from "./installation.ts";
+export * from "./limits.ts";
+export { type LoadOptions, loadPlan } from "./load.ts";
+export type * from "./plan.ts";
+export { loadTargetHost, openTarget, type Target } from "./target.ts";
