@@ -81,6 +81,11 @@ export function limitRows(): LimitRow[] {
   return (Object.keys(CATALOG) as LimitName[]).map(limitRow);
 }
 
+/** The rows that a manifest may name. */
+export function manifestLimitRows(): LimitRow[] {
+  return limitRows().filter((row) => !row.hostOnly);
+}
+
 function mapLimits(value: (row: LimitRow) => number | null): Limits {
   return Object.fromEntries(limitRows().map((row) => [row.name, value(row)])) as Limits;
 }

@@ -15,7 +15,7 @@ import {
   REFERENCE_CODES,
 } from "./document.ts";
 import { folderOf, joinPath, orRefuse, readText } from "./files.ts";
-import { effectiveLimits, type LimitName, limitRows, type Limits } from "./limits.ts";
+import { effectiveLimits, type LimitName, type Limits, manifestLimitRows } from "./limits.ts";
 import type { Component, Mission } from "./plan.ts";
 
 /** All the source files of one application together, in characters. */
@@ -39,7 +39,7 @@ export interface Manifest {
 }
 
 function schema() {
-  return manifestSchema(() => limitRows().filter((row) => !row.hostOnly));
+  return manifestSchema(manifestLimitRows);
 }
 
 /** Parses a manifest's text. */
