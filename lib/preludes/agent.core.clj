@@ -166,7 +166,12 @@
         {:keys [outcome retryable? terminal?] :as evaluation} (:value response)]
     (cond
       (not= :ok (:status response)) (fail response)
-      (or (= :busy outcome) (= :limit_exceeded outcome)) (fail evaluation)
+      (or (= :busy outcome) (= :limit_exceeded outcome))
+      (tool/kernel-runtime-limit-failure {"refusal" evaluation})
+
+      (= :input_validation_unavailable (:terminal-reason evaluation))
+      (fail (result/error :capability-unavailable :input-validation-unavailable))
+
       terminal? (subject-failure :model-program-failed :terminal-provider-failure)
       (= :returned outcome) (on-return plan state action evaluation)
       (= :continued outcome)
@@ -188,12 +193,15 @@
         check (when (:terminal-only phase)
                 (kernel/check-terminal-source (:mission phase) (:program action)))]
     (cond
-      (or (nil? check) (= :valid (:outcome check))) (evaluate plan state action)
+      ;; Evaluation refuses an oversized program unread, and lets the model shorten it.
+      (or (nil? check) (= :valid (:outcome check)) (= :subordinate_source_bytes (:reason check)))
+      (evaluate plan state action)
+
       (= :invalid (:outcome check))
       (correct plan state action :terminal-source-required
                (agent.feedback/terminal-source-required check))
 
-      :else (fail check))))
+      :else (tool/kernel-runtime-limit-failure {"refusal" check}))))
 
 (defn- ask [plan state]
   (let [cfg (:cfg plan)

@@ -14,6 +14,9 @@
 (defn- untrusted [text]
   (str "<untrusted_ptc_output>\n" text "\n</untrusted_ptc_output>"))
 
+(defn- quoted [message]
+  (when (string? message) (untrusted (clip (defuse message) 2000))))
+
 (defn- word [value]
   (if (keyword? value) (name value) (str value)))
 
@@ -42,7 +45,7 @@
     (str "The program failed with " (word (or kind :evaluation_error))
          (when (:line details) (str " at line " (:line details) ", column " (:column details)))
          ".")
-    (when (:message details) (untrusted (clip (defuse (:message details)) 2000)))))
+    (quoted (:message details))))
 
 (defn evaluation-error
   "Gives the error of an evaluation with its position, and says how to go on."
@@ -60,12 +63,13 @@
 (defn capability-error
   "Explains a failed read that the program may try again."
   [evaluation]
-  (let [{:keys [kind reason details]} (:value evaluation)]
+  (let [{:keys [kind reason details]} (:value evaluation)
+        ;; A server's own words are here only when the host sets error_feedback to bounded.
+        message (if (map? details) (:message details) details)]
     (lines
       (str "A tool call failed with " (word kind) ": " (word reason) ".")
-      (violations (take 3 (:violations details)))
-      ;; Present only when the host document sets the tool's error_feedback to bounded.
-      (when (string? (:feedback details)) (untrusted (clip (defuse (:feedback details)) 2000)))
+      (when (map? details) (violations (take 3 (:violations details))))
+      (quoted message)
       "Nothing was changed, and the program was rolled back. Correct the call or try another way.")))
 
 (defn non-retryable
@@ -102,8 +106,7 @@
   [check]
   (lines
     "Nothing was run: this phase accepts only a single (return ...) or (fail ...) form."
-    (when-let [message (get-in check [:diagnostic :message])]
-      (untrusted (clip (defuse message) 2000)))))
+    (quoted (get-in check [:diagnostic :message]))))
 
 (defn turn-budget
   "Says how many turns are left, counting the next one, and when to wrap up."

@@ -50,9 +50,7 @@
     {:kind :protocol-error :reason :missing-tool-call}
 
     (= :error (:status response))
-    {:kind (if (= "max_calls" (name (or (get-in response [:details :limit]) "")))
-             :max-calls
-             :provider-error)
+    {:kind (if (= "max_calls" (get-in response [:details :limit])) :max-calls :provider-error)
      :error response}
 
     :else
