@@ -87,15 +87,20 @@ function attach(
   ]);
   // Writing to a dead server fails; its exit is what gets reported.
   const ignore = () => {};
-  let running = true;
+  function signal(name: Deno.Signal): void {
+    try {
+      child.kill(name);
+    } catch {
+      // It has exited already.
+    }
+  }
 
-  const ended = child.status.then(async ({ code, signal }) => {
-    running = false;
+  const ended = child.status.then(async (status) => {
     stdin.abort().catch(ignore);
     const timer = setTimeout(() => [stdout, stderr].forEach((pipe) => pipe.cancel()), DRAIN_MS);
     await drained;
     clearTimeout(timer);
-    listener.onExit({ code: signal ? null : code, stderr: tail.text(secrets) });
+    listener.onExit({ code: status.signal ? null : status.code, stderr: tail.text(secrets) });
   });
 
   const encoder = new TextEncoder();
@@ -105,9 +110,8 @@ function attach(
     },
     async stop() {
       stdin.close().catch(ignore);
-      if (running) child.kill("SIGTERM");
-      const limit = transport.grace_ms + OVERSTAY_MS;
-      const timer = setTimeout(() => running && child.kill("SIGKILL"), limit);
+      signal("SIGTERM");
+      const timer = setTimeout(() => signal("SIGKILL"), transport.grace_ms + OVERSTAY_MS);
       await ended;
       clearTimeout(timer);
     },

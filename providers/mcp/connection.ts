@@ -46,7 +46,6 @@ export async function connect(
       revision: session.revision,
       params: `"name":${JSON.stringify(tool.upstream)},"arguments":${args}`,
       maxBytes,
-      writes: tool.effect === "write",
       mirrored: tool.mirrors ? mirroredHeaders(tool.upstream, tool.mirrors, parseJson(args)) : {},
     };
     const result = await within(

@@ -1,6 +1,6 @@
 /** Finds out which revision a server speaks, and opens the conversation in it. */
 
-import { isJsonObject, type Json, type JsonObject } from "../../lib/json/mod.ts";
+import { isJsonObject, type Json, type JsonObject, stringifyJson } from "../../lib/json/mod.ts";
 import { failedBy, McpFailure } from "./failure.ts";
 import {
   CLIENT_INFO,
@@ -76,7 +76,11 @@ export async function initialize(
 }
 
 /** Null when the answer is that of an older server. No other failure leads to a downgrade. */
-async function discover(transport: Transport, signal: AbortSignal): Promise<Greeting | null> {
+async function discover(
+  transport: Transport,
+  signal: AbortSignal,
+  again = true,
+): Promise<Greeting | null> {
   let result: JsonObject;
   try {
     const probe = {
@@ -89,22 +93,28 @@ async function discover(transport: Transport, signal: AbortSignal): Promise<Gree
   } catch (error) {
     if (!failedBy(error, "rejected", "malformed", "crashed")) throw error;
     const { code, data } = error.particulars.rpc ?? {};
-    if (code === UNSUPPORTED_VERSION && isJsonObject(data)) refuseIfOnlyNewer(data.supported);
+    const supported = code === UNSUPPORTED_VERSION && isJsonObject(data) ? data.supported : null;
+    // Replicas in mid-upgrade may refuse a revision and list it too.
+    if (again && Array.isArray(supported) && supported.includes(MODERN)) {
+      return discover(transport, signal, false);
+    }
+    requireLegacyAmong(supported);
     return null;
   }
   const { supportedVersions, _meta: meta } = result;
   if (!Array.isArray(supportedVersions) || !supportedVersions.includes(MODERN)) {
-    refuseIfOnlyNewer(supportedVersions);
+    requireLegacyAmong(supportedVersions);
     return null;
   }
   const serverInfo = isJsonObject(meta) ? meta["io.modelcontextprotocol/serverInfo"] : null;
   return { revision: MODERN, serverInfo: serverInfo ?? null };
 }
 
-function refuseIfOnlyNewer(versions: Json | undefined): void {
+/** A server that lists its revisions gets `initialize` only when one of them has it. */
+function requireLegacyAmong(versions: Json | undefined): void {
   if (!Array.isArray(versions) || versions.length === 0) return;
-  if (versions.every((version) => typeof version === "string" && version > MODERN)) {
-    unsupported("speaks only newer MCP revisions", versions.join(", "));
+  if (!LEGACY.some((revision) => versions.includes(revision))) {
+    unsupported("accepts no MCP revision on offer", stringifyJson(versions));
   }
 }
 

@@ -24,7 +24,7 @@ const RETRY_RANGE_MS = [10, 300_000];
 
 interface Exchange {
   readonly method?: "GET" | "DELETE";
-  readonly body?: string | Blob;
+  readonly body?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal: AbortSignal;
 }
@@ -42,11 +42,9 @@ export class HttpTransport implements Transport {
     if (signal.aborted) throw signal.reason.with({ dispatch: "unsent" });
     const id = ++this.#lastId;
     const { method, revision, mirrored } = request;
-    const text = encodeRequest(id, request);
     try {
       const response = await this.#exchange({
-        // When a reused connection dies, fetch sends a string again, but never a Blob.
-        body: request.writes ? new Blob([text]) : text,
+        body: encodeRequest(id, request),
         headers: revision === MODERN
           ? { "mcp-protocol-version": MODERN, "mcp-method": method, ...mirrored }
           : {},

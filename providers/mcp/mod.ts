@@ -10,6 +10,8 @@ import { printable } from "./result.ts";
 export { pinOf } from "./catalog.ts";
 export { openSession, type Session } from "./session.ts";
 
+const SERVER_TEXT_BYTES = 16_384;
+
 /** Looking for a stdio server's executable is left to the main thread, which will start it. */
 export const check: Check<McpSelection> = (selection) =>
   Promise.resolve({
@@ -26,17 +28,17 @@ export function startError(
   mask: (text: string) => string,
 ): unknown {
   if (!(error instanceof McpFailure)) return error;
-  const { kind, detail, remedy, particulars: { dispatch, serverText, stderr } } = error;
+  const { kind, detail, remedy, particulars: { dispatch, serverText = "", stderr = "" } } = error;
   const operations: Partial<Record<typeof kind, Subject["operation"]>> = {
     unauthenticated: "credentials",
     unauthorized: "authorization",
   };
-  const said = mask([serverText, stderr].filter(Boolean).join("\n"));
+  const said = `${printable(mask(serverText), SERVER_TEXT_BYTES)}\n${printable(mask(stderr))}`;
   return new PtcError(CAUSES[kind][0], {
     subject: providerSubject(provider, operations[kind] ?? "acquisition"),
     provider_activity: !(kind in operations && dispatch === "unsent"),
     detail,
     remedy: remedy || "Run again with --verbose to see what the server said.",
-    verbose: printable(said, said.length * 3).trim() || undefined,
+    verbose: said.trim() || undefined,
   });
 }

@@ -26,8 +26,6 @@ export interface Request {
   readonly params: string;
   /** The most that is read of the answer. */
   readonly maxBytes: number;
-  /** Whether sending it twice could do harm. */
-  readonly writes?: boolean;
   /** Values that Streamable HTTP mirrors in headers, by header name. */
   readonly mirrored?: Readonly<Record<string, string>>;
 }

@@ -21,6 +21,7 @@ export async function acquire(selection: McpSelection, context: AcquireContext):
   let reconnecting: Promise<Connection> | null = null;
 
   async function reconnect(): Promise<Connection> {
+    await current.session.transport.close();
     closing.signal.throwIfAborted();
     const next = await connect(selection, { ...context, signal: closing.signal });
     if (next.identity === first.identity) return current = next;

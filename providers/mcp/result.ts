@@ -1,6 +1,6 @@
 /** What a program gets from a tool's answer. */
 
-import { isJsonObject, type Json, type JsonObject } from "../../lib/json/mod.ts";
+import { isJsonObject, type Json, type JsonObject, utf8Length } from "../../lib/json/mod.ts";
 import { McpFailure } from "./failure.ts";
 import { malformed } from "./protocol.ts";
 
@@ -37,7 +37,7 @@ export function valueOf(result: JsonObject, hasOutputSchema: boolean): Json {
 }
 
 /** At most `maxBytes` of a server's text, safe for a terminal: no controls but tab and newline. */
-export function printable(text: string, maxBytes: number): string {
+export function printable(text: string, maxBytes = utf8Length(text)): string {
   const clean = text.slice(0, maxBytes).toWellFormed().replace(/[^\P{Cc}\t\n]|\p{Bidi_C}/gu, " ");
   return clean.slice(0, new TextEncoder().encodeInto(clean, new Uint8Array(maxBytes)).read);
 }
