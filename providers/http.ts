@@ -1,4 +1,4 @@
-/** HTTP for providers: no redirects, no proxy for loopback, bounded bodies and classified failures. */
+/** HTTP for providers: no redirects, no proxy for plain loopback, bounded bodies and classified failures. */
 
 export type HttpFailure =
   | "refused"
@@ -44,7 +44,10 @@ export function netAddress(url: URL): string {
 
 const directClients = new Map<string, Deno.HttpClient>();
 
-/** Deno applies `HTTP_PROXY` even to loopback, which would hand a key to the proxy in clear. */
+/**
+ * Deno applies `HTTP_PROXY` even to loopback, which would hand a key to the proxy in clear. This
+ * client is for plain http only: it would carry an https request without TLS.
+ */
 function directClient(url: URL): Deno.HttpClient {
   const address = netAddress(url);
   let client = directClients.get(address);
@@ -72,7 +75,7 @@ export async function send(address: string | URL, init: RequestInit = {}): Promi
   const url = new URL(address);
   let response: Response;
   try {
-    const client = isLoopback(url) ? directClient(url) : undefined;
+    const client = url.protocol === "http:" && isLoopback(url) ? directClient(url) : undefined;
     // When a kept-alive connection dies, Deno sends a string or byte body again, but never a Blob.
     const resendable = typeof init.body === "string" || init.body instanceof Uint8Array;
     const body = resendable ? new Blob([init.body as BlobPart]) : init.body;

@@ -110,13 +110,13 @@ function numberTests(node: SchemaNode): Test[] {
 /** The tests of one schema's keywords that do not look inside arrays or objects. */
 export function scalarTests(node: SchemaNode): Test[] {
   const { type, enum: literals, const: literal, pattern, format } = node.schema;
-  const tests = type === undefined ? [] : [typeTest(node)];
-  if (literals !== undefined) {
+  const tests = type ? [typeTest(node)] : [];
+  if (literals) {
     tests.push(literalTest("enum", Array.isArray(literals) ? literals : node.refuse("enum")));
   }
   if (literal !== undefined) tests.push(literalTest("const", [literal]));
   tests.push(...numberTests(node), ...boundTests(node, ["minLength", "maxLength"], codePoints));
-  if (pattern !== undefined) {
+  if (pattern) {
     const matches = node.matcher(pattern, "pattern");
     tests.push((value, walk) =>
       typeof value !== "string" || matches(value) || walk.fail("pattern")

@@ -9,7 +9,7 @@ import type { Target } from "./address.ts";
 import { ModelError, transportError, vendorError } from "./failure.ts";
 import { generate } from "./generate.ts";
 import { costOf, type Tariff } from "./prices.ts";
-import { present, toResponse } from "./response.ts";
+import { type Answer, present, toResponse } from "./response.ts";
 import { dig, parseAnswer, type Wire } from "./wire.ts";
 
 /** An installation with its credential resolved. */
@@ -34,7 +34,11 @@ async function post({ target, access, ceiling }: Connection, url: string, init: 
   const headers = new Headers(init.headers);
   if (access.token) {
     headers.delete("x-goog-api-key");
-    headers.set("authorization", `Bearer ${await access.token(init.signal)}`);
+    const token = await access.token(init.signal).catch((error) => {
+      if (!(error instanceof HttpError)) throw error;
+      throw new ModelError("transport_error", "unsent", `Google issued no token: ${error.message}`);
+    });
+    headers.set("authorization", `Bearer ${token}`);
   }
   const response = await send(address, { ...init, headers });
   // The status still classifies a refusal whose body cannot be read.
@@ -53,7 +57,7 @@ export async function complete(
   const { selection: { installation }, target, access, tariff, ceiling } = connection;
   const started = Date.now();
   let sent = false;
-  let answer: { status: number; text: string; wire: Wire } | undefined;
+  let answer: Answer | undefined;
   let usage: ModelUsage | undefined;
   // Adapters wrap what their `fetch` throws, so the failure is kept here.
   let failure: unknown;
@@ -61,8 +65,9 @@ export async function complete(
   async function exchange(url: string, init: RequestInit, wire: Wire): Promise<string> {
     if (sent) throw new Error("the adapter tried to send a second request");
     sent = true;
-    const { status, text } = answer = { ...await post(connection, url, init), wire };
+    const { status, text } = await post(connection, url, init);
     const body = parseAnswer(text);
+    answer = { status, text, body, wire };
     const reported = wire.usage(body);
     const costMicrousd = reported.costMicrousd ??
       costOf(reported, tariff(reported.input ?? 0, started));
@@ -71,7 +76,8 @@ export async function complete(
     if (status >= 300 || dig(body, "error") || dig(body, "choices", 0, "error")) {
       throw vendorError(status, body, text);
     }
-    return text;
+    // Some adapters refuse a whole answer for an absent count.
+    return JSON.stringify({ ...body as object, usage: dig(wire.blank, "usage") });
   }
 
   function classify(error: unknown): ModelError {
@@ -106,7 +112,7 @@ export async function complete(
     const { unified, raw } = result.finishReason;
     const blank = !result.content.length && !raw && unified !== "content-filter";
     if (blank || raw === "error") throw new Error("the answer holds no completion");
-    return { outcome: toResponse(result, target.route.name, answer!.wire, answer!.text), usage };
+    return { outcome: toResponse(result, target.route, answer!), usage };
   } catch (error) {
     return { outcome: classify(failure ?? error), usage };
   }

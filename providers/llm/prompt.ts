@@ -35,7 +35,11 @@ function assistantTurn(message: AssistantMessage, kept: readonly KeptPart[]): As
       providerOptions,
     });
   }
-  return { role: "assistant", content };
+  return {
+    role: "assistant",
+    content,
+    providerOptions: optionsOf((part) => part.type === "message"),
+  };
 }
 
 /** With `cache`, the system text and the last message each end a cached prefix. */

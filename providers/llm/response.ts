@@ -5,6 +5,7 @@ import { isJsonObject, type Json, JsonError, parseJson } from "../../lib/json/mo
 import type { LlmResponse, Tokens, ToolCall } from "../../lib/kernel/llm_request.ts";
 import type { ModelUsage } from "../../lib/kernel/provider_port.ts";
 import { packReasoning } from "./reasoning.ts";
+import type { Route } from "./routes.ts";
 import { dig, type Wire } from "./wire.ts";
 
 const FINISH_REASONS: Readonly<Record<string, LlmResponse["finish_reason"]>> = {
@@ -30,17 +31,17 @@ export function present<T extends object>(object: T): T {
 }
 
 /** The arguments of the answer's tool calls as they were sent, where the wire has them as objects. */
-function exactArguments(wire: Wire, answer: string): Json[] {
+function exactArguments({ wire, text }: Answer): Json[] {
   if (!wire.toolArgs) return [];
   const [list, path] = wire.toolArgs;
-  const parts = dig(tryParse(answer), ...list);
+  const parts = dig(tryParse(text), ...list);
   return Array.isArray(parts) ? parts.flatMap((part) => dig(part, ...path) as Json ?? []) : [];
 }
 
-function toolCalls({ content }: LanguageModelV4GenerateResult, wire: Wire, answer: string) {
+function toolCalls({ content }: LanguageModelV4GenerateResult, answer: Answer) {
   const calls = content.filter((part) => part.type === "tool-call");
   if (!calls.length) return undefined;
-  const exact = exactArguments(wire, answer);
+  const exact = exactArguments(answer);
   return calls.map(({ toolCallId: id, toolName: name, input }, i): ToolCall => {
     const args = exact.length === calls.length ? exact[i] : tryParse(input.trim() || "{}");
     if (isJsonObject(args)) return { id, name, args };
@@ -53,17 +54,24 @@ function toolCalls({ content }: LanguageModelV4GenerateResult, wire: Wire, answe
   });
 }
 
-/** The response for a result, whose body on the wire was `answer`. */
+/** A vendor's answer as it came. */
+export interface Answer {
+  readonly status: number;
+  readonly text: string;
+  readonly body: unknown;
+  readonly wire: Wire;
+}
+
+/** The response for an adapter's reading of `answer`. */
 export function toResponse(
   result: LanguageModelV4GenerateResult,
-  route: string,
-  wire: Wire,
-  answer: string,
+  route: Route,
+  answer: Answer,
 ): LlmResponse {
   return present({
     content: result.content.map((part) => part.type === "text" ? part.text : "").join(""),
-    tool_calls: toolCalls(result, wire, answer),
-    reasoning: packReasoning(route, result.content),
+    tool_calls: toolCalls(result, answer),
+    reasoning: packReasoning(route, result.content, answer.body),
     finish_reason: FINISH_REASONS[result.finishReason.unified] ?? "other",
   });
 }

@@ -125,10 +125,12 @@ export function parseAnswer(text: string): unknown {
   }
 }
 
-const keepLargeIntegers: Reviver = (_, value, context) =>
-  typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER
-    ? (JSON as unknown as { rawJSON(text?: string): unknown }).rawJSON(context?.source)
-    : value;
+/** Through `toJSON`, which unlike a bare raw value survives an adapter that copies objects. */
+const keepLargeIntegers: Reviver = (_, value, context) => {
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  const raw = (JSON as unknown as { rawJSON(text?: string): unknown }).rawJSON(context?.source);
+  return { toJSON: () => raw };
+};
 
 /** Parses into the plain values that adapters take, whose large integers are written back exactly. */
 export function parseForAdapter(text: string): unknown {

@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { HttpError, readBody, send } from "../../providers/http.ts";
+import { startModelServer } from "../support/model_server.ts";
+
+async function failure(work: Promise<unknown>) {
+  const error = await work.then(() => assert.fail("it succeeded"), (error) => error);
+  assert(error instanceof HttpError, String(error));
+  return [error.reason, error.sent];
+}
+
+Deno.test("a refused connection and a failed handshake are known to be unsent", async () => {
+  const server = startModelServer([]);
+  assert.deepEqual(await failure(send(server.url.replace("http", "https"))), ["tls", false]);
+  await server[Symbol.asyncDispose]();
+  assert.deepEqual(await failure(send(server.url)), ["refused", false]);
+});
+
+Deno.test("a request on a kept-alive connection that dies is not sent again", async () => {
+  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  let received = 0;
+  const serving = (async () => {
+    for await (const connection of listener) {
+      for await (const chunk of connection.readable) {
+        if (!new TextDecoder().decode(chunk).endsWith("body")) continue;
+        if (++received === 2) break;
+        await connection.write(
+          new TextEncoder().encode("HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n"),
+        );
+      }
+    }
+  })();
+  const post = () =>
+    send(`http://127.0.0.1:${listener.addr.port}`, { method: "POST", body: "body" });
+  await (await post()).text();
+  assert.deepEqual(await failure(post()), ["broken", true]);
+  assert.equal(received, 2);
+  listener.close();
+  await serving;
+});
+
+Deno.test("the byte ceiling counts a compressed body as it is decoded", async () => {
+  const zeros = new Blob([new Uint8Array(1_000_000)]).stream().pipeThrough(
+    new CompressionStream("gzip"),
+  );
+  const headers = { "content-encoding": "gzip" };
+  await using server = startModelServer([new Response(zeros, { headers }), new Response("12345")]);
+  assert.deepEqual(await failure(readBody(await send(server.url), 50_000)), ["too_large", true]);
+  assert.equal((await readBody(await send(server.url), 5)).length, 5);
+});
+
+Deno.test("loopback is reached directly although HTTP_PROXY is set", async () => {
+  await using proxy = startModelServer([]);
+  await using server = startModelServer([{ text: "ok" }, { text: "ok" }]);
+  const module = import.meta.resolve("../../providers/http.ts");
+  const urls = [server.url, server.url.replace("127.0.0.1", "localhost")];
+  const script = `import { send } from "${module}"; for (const url of ${
+    JSON.stringify(urls)
+  }) await send(url);`;
+  const env = { HTTP_PROXY: proxy.origin, http_proxy: proxy.origin, NO_PROXY: "", no_proxy: "" };
+  await new Deno.Command(Deno.execPath(), { args: ["eval", "--no-config", script], env }).output();
+  assert.deepEqual([proxy.requests.length, server.requests.length], [0, 2]);
+});
