@@ -1,0 +1,73 @@
+/** A run's input: parsed, and checked against the input contract before any provider starts. */
+
+import { PtcError } from "../config/diagnostic.ts";
+import type { Input } from "../config/plan.ts";
+import {
+  decodeUtf8,
+  isJsonObject,
+  type Json,
+  JsonError,
+  type JsonObject,
+  lineColumn,
+  locate,
+  parseJson,
+} from "../json/mod.ts";
+import type { Compiled } from "./compile.ts";
+import { contractFailure } from "./contracts.ts";
+
+/** An input that satisfies the input contract. Any number of runs may share it. */
+export interface RunInput {
+  readonly value: JsonObject;
+  readonly bytes: number;
+}
+
+/** Parses `input` and checks it against the input contract. Throws a `PtcError`. */
+export function readInput({ inputContract }: Compiled, input: Input): RunInput {
+  const text = textOf(input);
+  const value = parse(input, text);
+  if (!isJsonObject(value)) {
+    throw new PtcError("input_invalid", { source: input.source, ...placeIn(input, text, 0) });
+  }
+  const violations = inputContract?.validate(value);
+  if (!violations?.length) return { value, bytes: input.content.length };
+  throw new PtcError("input_contract_failed", {
+    ...contractFailure(inputContract!, violations),
+    ...placeIn(input, text, locate(text, violations[0].path)),
+  });
+}
+
+function textOf({ content, source, file }: Input): string {
+  try {
+    return typeof content === "string" ? content : decodeUtf8(content);
+  } catch (cause) {
+    throw new PtcError("invalid_json", {
+      message: "the input is not UTF-8",
+      remedy: "Save it as UTF-8.",
+      source,
+      file: file ?? undefined,
+      cause,
+    });
+  }
+}
+
+function parse(input: Input, text: string): Json {
+  try {
+    return parseJson(text, { comments: input.file?.endsWith(".jsonc") });
+  } catch (cause) {
+    if (!(cause instanceof JsonError)) throw cause;
+    const parts = { source: input.source, ...placeIn(input, text, cause.offset), cause };
+    const message = `the input cannot be parsed: ${cause.message}`;
+    if (cause.reason === "duplicate_key") {
+      throw new PtcError("duplicate_property", { ...parts, message });
+    }
+    const code = cause.reason === "depth" ? "document_limit_exceeded" : "invalid_json";
+    const remedy = cause.reason === "comment" || cause.reason === "trailing_comma"
+      ? "Remove it, or give the file a name that ends in .jsonc."
+      : "Correct the JSON there.";
+    throw new PtcError(code, { ...parts, message, remedy });
+  }
+}
+
+function placeIn({ file }: Input, text: string, offset: number) {
+  return file === null ? {} : { file, ...lineColumn(text, offset) };
+}

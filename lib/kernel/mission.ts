@@ -1,0 +1,158 @@
+/** Evaluating a program in a mission: admission, the evaluation, and its commit or rollback. */
+
+import type { LimitName } from "../config/limits.ts";
+import { type Json, sha256Hex, stringifyJson, utf8Length } from "../json/mod.ts";
+import { LispError, type Outcome, toJson } from "../lisp/mod.ts";
+import { WriteRefused } from "./capability.ts";
+import { evaluationOptions } from "./dispatch.ts";
+import type { MissionEnvironment } from "./environment.ts";
+import { fits } from "./exchange.ts";
+import type { Run } from "./run.ts";
+import { Scope } from "./scope.ts";
+import type { Waits } from "./waiting.ts";
+
+export interface MissionRequest {
+  readonly mission: MissionEnvironment;
+  readonly source: string;
+  /** What `data/params` reads. */
+  readonly params?: Json;
+  readonly readOnly: boolean;
+  /** The caller's waits and signal: the evaluation ends when the caller does. */
+  readonly waits: Waits;
+  readonly signal: AbortSignal;
+  /** When the caller ends anyway, in milliseconds since the epoch. */
+  readonly deadline: number;
+  readonly parentId?: string;
+}
+
+/** An error, with the kernel's own kinds beside the evaluator's, and the limit behind it. */
+export interface Fault {
+  readonly kind: string;
+  readonly error: LispError;
+  readonly limit?: LimitName;
+}
+
+/** An evaluation that was admitted. After a fault or a `fail`, nothing of it was kept. */
+export interface Evaluated {
+  readonly scope: Scope;
+  readonly outcome: Outcome;
+  readonly fault?: Fault;
+  /** The JSON form of a returned value. */
+  readonly returned?: Json;
+  readonly durationMs: number;
+}
+
+/** The limit that kept an evaluation from starting. */
+export type Unadmitted = "subordinate_evaluations" | "evaluation_admission_timeout_ms";
+
+/** Waits for the run's one lease, and evaluates. */
+export async function evaluateInMission(
+  run: Run,
+  request: MissionRequest,
+): Promise<Evaluated | Unadmitted> {
+  const { limits, lease, evaluations } = run;
+  const deadline = Date.now() + limits.evaluation_admission_timeout_ms;
+  if (!await lease.take(request.waits, deadline)) return "evaluation_admission_timeout_ms";
+  try {
+    if (evaluations.total >= limits.subordinate_evaluations) return "subordinate_evaluations";
+    evaluations.add(request.mission.name);
+    return await evaluateWithEvents(new Scope(run, request.mission, request.readOnly), request);
+  } finally {
+    lease.release();
+  }
+}
+
+async function evaluateWithEvents(scope: Scope, request: MissionRequest): Promise<Evaluated> {
+  const { run } = scope;
+  const { mission, source, parentId } = request;
+  const started = performance.now();
+  const facts = {
+    ...mission.facts,
+    evaluation_id: scope.id,
+    ...parentId && { parent_evaluation_id: parentId },
+  };
+  run.events?.emit("evaluation-started", {
+    ...facts,
+    program_kind: "ptc-lisp",
+    source_bytes: utf8Length(source),
+    source_hash: await sha256Hex(source),
+  });
+  const ending = await evaluate(scope, request);
+  const { outcome, fault } = ending;
+  const durationMs = Math.floor(performance.now() - started);
+  if (fault?.kind !== "cancelled") run.lastError = fault?.error;
+  if (fault?.limit) scope.reached(fault.limit, run.limits[fault.limit]!, fault.kind);
+  run.events?.emit("evaluation-stopped", {
+    ...facts,
+    ...fault && { kind: fault.kind },
+    status: fault ? "evaluation_error" : outcome.status,
+    duration_ms: durationMs,
+    continuation: run.continuations.report(mission),
+  });
+  return { ...ending, scope, durationMs };
+}
+
+type Ending = Pick<Evaluated, "outcome" | "fault" | "returned">;
+
+async function evaluate(scope: Scope, request: MissionRequest): Promise<Ending> {
+  const { limits, continuations } = scope.run;
+  const { mission, source, params, signal, deadline } = request;
+  if (!fits(source, limits.subordinate_source_bytes)) {
+    const fault = tooLarge(scope, "source_too_large", "subordinate_source_bytes", "the program");
+    return { outcome: { status: "error", error: fault.error, prints: [] }, fault };
+  }
+  const { definitions, history } = continuations.of(mission);
+  const timeoutMs = Math.min(limits.evaluation_timeout_ms, deadline - Date.now());
+  let outcome: Outcome;
+  try {
+    outcome = await mission.bundle.evaluate(source, {
+      ...evaluationOptions(scope, timeoutMs, signal),
+      data: params === undefined ? mission.data : { ...mission.data, params },
+      inputBytes: mission.dataBytes,
+      definitions,
+      history,
+    });
+  } finally {
+    await scope.waits.close();
+  }
+  if (outcome.status === "failed") return { outcome };
+  if (outcome.status !== "error") return commit(scope, outcome);
+  const { error } = outcome;
+  const kind = error instanceof WriteRefused ? "write_refused" : error.kind;
+  return { outcome, fault: { kind, error, limit: scope.limitOf(error) } };
+}
+
+function commit(scope: Scope, outcome: Outcome & { status: "continued" | "returned" }): Ending {
+  const { run: { limits, continuations }, environment } = scope;
+  let returned: Json | undefined;
+  if (outcome.status === "returned") {
+    const limit = valueLimit(scope.run);
+    const projected = toJson(outcome.value, limits[limit]);
+    if (!projected.ok && projected.reason !== "too_large") {
+      const error = new LispError("type_error", `the returned value: ${projected.message}`);
+      return { outcome, fault: { kind: "invalid_result", error } };
+    }
+    if (!projected.ok || !fits(stringifyJson(projected.json), limits[limit])) {
+      return { outcome, fault: tooLarge(scope, "result_exceeded", limit, "the returned value") };
+    }
+    returned = projected.json;
+  }
+  const result = outcome.status === "continued" ? outcome.value : undefined;
+  const limit = continuations.commit(environment, outcome.definitions, result, limits);
+  if (!limit) return { outcome, returned };
+  const fault = limit === "evaluation_memory_bytes"
+    ? tooLarge(scope, "memory_exceeded", limit, "what is defined")
+    : tooLarge(scope, "history_exceeded", limit, "the result, kept as *1 beside *2 and *3,");
+  return { outcome, fault };
+}
+
+/** A mission's value is the result of a call and may become the run's, so either limit admits it. */
+export function valueLimit({ limits }: Run): "capability_result_bytes" | "terminal_result_bytes" {
+  const larger = limits.capability_result_bytes > limits.terminal_result_bytes;
+  return larger ? "capability_result_bytes" : "terminal_result_bytes";
+}
+
+function tooLarge({ run }: Scope, kind: string, limit: LimitName, what: string): Fault {
+  const message = `${what} is larger than ${limit} (${run.limits[limit]})`;
+  return { kind, limit, error: new LispError("memory_exceeded", message) };
+}

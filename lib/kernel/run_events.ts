@@ -1,0 +1,116 @@
+/** The contents of a run's first and last events. */
+
+import type { Application, SelectedProvider } from "../config/plan.ts";
+import { canonicalJson, type Json, parseJson, sha256Hex, utf8Length } from "../json/mod.ts";
+import { preludeOf } from "./bundles.ts";
+import type { Grants, MissionEnvironment } from "./environment.ts";
+import { missionTexts } from "./mission_texts.ts";
+import type { EventData } from "./outcome.ts";
+import type { ProviderDescription } from "./provider_port.ts";
+import type { Run } from "./run.ts";
+
+const described = new WeakMap<Grants, Promise<EventData>>();
+
+/** The data of `run-started`. Its hashes are computed once for all runs of an application. */
+export async function startedData(run: Run): Promise<EventData> {
+  if (!described.has(run.grants)) described.set(run.grants, describe(run));
+  const warnings = (run.options.warnings ?? []).map((warning) => ({ ...warning }));
+  return { ...await described.get(run.grants), warnings };
+}
+
+/** The data of `run-stopped`. */
+export function stoppedData(run: Run, resultHash: string | undefined): EventData {
+  const { failure, calls, evaluations } = run;
+  const usage = {
+    ...run.usage(),
+    capability_calls: { mission: calls.mission.report(), workflow: calls.workflow.report() },
+    subordinate_source_checks: run.sourceChecks,
+    evaluation_missions: [...evaluations.byName.keys()].sort(),
+    "closed?": true,
+    "evaluation_busy?": false,
+  };
+  if (!failure) return { outcome: "ok", reason: null, result_hash: `sha256:${resultHash}`, usage };
+  return { outcome: "error", reason: failure.diagnostic.code, ...failure.facts, usage };
+}
+
+async function describe({ application, grants, options }: Run): Promise<EventData> {
+  const { providers, digests, override } = application;
+  const snapshots = providers.flatMap((provider) =>
+    (options.providers?.descriptions ?? [])
+      .filter(({ alias }) => alias === provider.alias)
+      .map((description) => snapshot(provider, description, application))
+  );
+  const missions = [...grants.missions].map(async (
+    [name, mission],
+  ) => [name, await describeMission(mission, application)]);
+  return {
+    workflow_prelude: await preludeOf(grants.workflow),
+    missions: Object.fromEntries(await Promise.all(missions)),
+    connector_snapshots: await Promise.all(snapshots),
+    labels: await fingerprinted(application),
+    ...digests && {
+      application_content_digest: digests.content,
+      effective_application_digest: digests.effective,
+      installation_config_digests: digests.installations,
+    },
+    ...override && {
+      component_overrides: [{
+        environment: override.mission === null ? "workflow" : "mission",
+        ...override.mission !== null && { mission: override.mission },
+        component_id: override.componentId,
+        base_source_hash: override.baseSourceHash,
+        source_hash: override.sourceHash,
+        ...override.provenance && { provenance: override.provenance },
+      }],
+    },
+    limits: application.limits,
+  };
+}
+
+async function describeMission(mission: MissionEnvironment, application: Application) {
+  const { inventory, modelContext } = missionTexts(mission, application);
+  return {
+    prelude: await preludeOf(mission),
+    inventory_bytes: utf8Length(inventory),
+    inventory_hash: await sha256Hex(inventory),
+    model_context_bytes: utf8Length(modelContext),
+    model_context_hash: await sha256Hex(modelContext),
+  };
+}
+
+async function snapshot(
+  provider: SelectedProvider,
+  description: ProviderDescription,
+  { digests }: Application,
+): Promise<EventData> {
+  const hash = (value: EventData) => sha256Hex(canonicalJson(value as Json));
+  const { contentSnapshotHash, resolvedModel } = description;
+  const acquisition = {
+    ...parseJson(description.acquisition) as EventData,
+    ...resolvedModel && { resolved_model: resolvedModel },
+  };
+  const identity = {
+    provider: provider.alias,
+    declaration: {
+      name: provider.alias,
+      source: provider.source,
+      installation_revision: provider.revision,
+      data_class: provider.dataClass,
+      accepts_data: provider.acceptsData,
+      config: parseJson(provider.config) as EventData,
+    },
+    acquisition,
+    acquisition_identity_hash: await hash(acquisition),
+    ...contentSnapshotHash && { content_snapshot_hash: contentSnapshotHash },
+    ...digests && { installation_config_digest: digests.installations[provider.alias] },
+  };
+  return { ...identity, snapshot_hash: await hash(identity) };
+}
+
+/** Labels are the application's own words, so a trace holds only their hashes. */
+async function fingerprinted({ labels: { tags, ...texts } }: Application): Promise<EventData> {
+  const hashed = Object.entries(texts).map(async (
+    [key, text],
+  ) => [key, /^sha256:[0-9a-f]{64}$/.test(text) ? text : `sha256:${await sha256Hex(text)}`]);
+  return { ...Object.fromEntries(await Promise.all(hashed)), ...tags && { tags } };
+}

@@ -1,0 +1,143 @@
+/** One run from start to end: the workflow's entry, its result, and the outcome. */
+
+import { diagnostic } from "../config/diagnostic.ts";
+import { canonicalJson, pointer, sha256Hex } from "../json/mod.ts";
+import { type LispError, type Outcome, toJson, type Value } from "../lisp/mod.ts";
+import { placeOf } from "./bundles.ts";
+import type { Compiled } from "./compile.ts";
+import { contractFailure } from "./contracts.ts";
+import { evaluationOptions } from "./dispatch.ts";
+import { fits } from "./exchange.ts";
+import { failureKind, failureOf, published } from "./failure.ts";
+import type { RunInput } from "./input.ts";
+import type { RunOptions, RunOutcome } from "./outcome.ts";
+import { Run } from "./run.ts";
+import { startedData, stoppedData } from "./run_events.ts";
+import { Scope } from "./scope.ts";
+
+/**
+ * Calls the application's entry with `input`. However the run ends, it resolves with its usage and
+ * trace. It rejects, with a `PtcError`, only if the providers lack a capability that is required.
+ */
+export async function run(
+  compiled: Compiled,
+  input: RunInput,
+  options: RunOptions,
+): Promise<RunOutcome> {
+  const run = new Run(compiled, options);
+  const { signal } = options;
+  const interrupt = () => run.stop(diagnostic("run_interrupted"));
+  if (signal?.aborted) interrupt();
+  signal?.addEventListener("abort", interrupt);
+  let result: string | undefined;
+  try {
+    run.events?.emit("run-started", await startedData(run));
+    result = await execute(run, input);
+  } catch (error) {
+    run.stop(diagnostic("internal_error", { detail: String(error) }));
+  }
+  signal?.removeEventListener("abort", interrupt);
+  if (run.dispatched) options.providers!.port.close(options.runId);
+  const hash = run.events && result !== undefined ? await sha256Hex(result) : undefined;
+  return conclude(run, result, run.events?.finish(() => stoppedData(run, hash)));
+}
+
+function conclude(run: Run, result: string | undefined, lines: string | undefined): RunOutcome {
+  const { failure, lastError, options } = run;
+  const usage = run.usage();
+  const evaluation_memory = run.continuations.report();
+  const trace = options.trace ? lines! : null;
+  if (!failure) {
+    const last_evaluation_error = null;
+    return { ok: true, result: result!, usage, evaluation_memory, last_evaluation_error, trace };
+  }
+  const kind = run.private ? undefined : lastError?.kind;
+  return {
+    ok: false,
+    diagnostic: published(run, failure.diagnostic),
+    usage,
+    evaluation_memory,
+    last_evaluation_error: kind ? { kind, message: `an evaluation ended in ${kind}` } : null,
+    trace,
+  };
+}
+
+/** The result as JSON text, or nothing if the run was stopped. */
+async function execute(run: Run, input: RunInput): Promise<string | undefined> {
+  const { application: { entry }, limits, grants: { workflow } } = run;
+  const remaining = run.deadline - Date.now();
+  if (remaining <= 0) outOfTime(run);
+  if (!fits(`(${entry} data/input)`, limits.entry_source_bytes)) run.stopAt("entry_source_bytes");
+  if (run.failure) return undefined;
+  const scope = new Scope(run, workflow);
+  const facts = { ...workflow.facts, evaluation_id: scope.id };
+  const started = performance.now();
+  run.events?.emit("evaluation-started", facts);
+  const options = evaluationOptions(
+    scope,
+    Math.min(limits.workflow_timeout_ms, remaining),
+    run.signal,
+  );
+  options.data = { input: input.value };
+  options.inputBytes = input.bytes;
+  let outcome: Outcome;
+  try {
+    outcome = await workflow.bundle.call(entry, [input.value], options);
+  } finally {
+    await scope.waits.close();
+  }
+  if (outcome.status === "failed") {
+    const kind = run.events && await failureKind(outcome.value);
+    run.stop(failureOf(run, outcome.value), kind);
+  } else if (outcome.status === "error" && !run.failure) {
+    stopForError(scope, outcome.error, remaining <= limits.workflow_timeout_ms);
+  }
+  run.events?.emit("evaluation-stopped", {
+    ...facts,
+    status: run.failure ? "error" : "ok",
+    duration_ms: Math.floor(performance.now() - started),
+  });
+  return run.failure || outcome.status === "error" ? undefined : encodeResult(run, outcome.value);
+}
+
+function stopForError(scope: Scope, error: LispError, runEndsFirst: boolean): void {
+  const { run, environment } = scope;
+  const place = placeOf(error, environment.units);
+  let limit = scope.limitOf(error);
+  if (!limit) {
+    run.lastError = error;
+    return run.stop(diagnostic("evaluation_failed", place), { error_kind: error.kind });
+  }
+  if (limit === "workflow_timeout_ms" && runEndsFirst) {
+    limit = "run_duration_ms";
+    outOfTime(run);
+  } else run.stopAt(limit, undefined, place);
+  scope.reached(limit, run.limits[limit]!, error.kind);
+}
+
+function outOfTime(run: Run): void {
+  const { run_duration_ms, workflow_timeout_ms } = run.limits;
+  const detail = workflow_timeout_ms <= run_duration_ms
+    ? `workflow_timeout_ms (${workflow_timeout_ms}) would end a longer run too: raise both.`
+    : undefined;
+  run.stopAt("run_duration_ms", "run_timeout", { detail });
+}
+
+function encodeResult(run: Run, value: Value): string | undefined {
+  const max = run.limits.terminal_result_bytes;
+  const projected = toJson(value, max);
+  if (!projected.ok && projected.reason !== "too_large") {
+    const place = pointer(projected.path) || "the root";
+    run.stop(diagnostic("result_invalid", { detail: `At ${place}: ${projected.message}` }));
+    return undefined;
+  }
+  const text = projected.ok ? canonicalJson(projected.json) : undefined;
+  if (!projected.ok || !fits(text!, max)) {
+    run.stopAt("terminal_result_bytes", "result_limit_exceeded");
+    return undefined;
+  }
+  const contract = run.compiled.resultContract;
+  const violations = contract?.validate(projected.json);
+  if (!violations?.length) return text;
+  run.stop(diagnostic("result_contract_failed", contractFailure(contract!, violations)));
+}
