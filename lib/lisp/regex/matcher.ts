@@ -3,7 +3,7 @@ import { ANY_CHARACTER, TEXT_END, TEXT_START } from "./classes.ts";
 import { costForLength, costForText, isAnchored, startTable } from "./cost.ts";
 import { toNative } from "./native.ts";
 import { compileProgram, type Program } from "./program.ts";
-import { type Match, nextIndex, type Pattern, RegexError } from "./tree.ts";
+import { literalText, type Match, nextIndex, type Pattern, RegexError } from "./tree.ts";
 
 /** What the caller of a search is told, so that it can keep its own limits. Both may throw. */
 export type Budget = {
@@ -38,6 +38,8 @@ function stepAllowance(length: number): number {
  * number of steps, and otherwise on the backtracker, which can be stopped.
  */
 export class Matcher {
+  /** The one text that the pattern matches, if it is that simple. */
+  readonly literal: string | undefined;
   private readonly native: RegExp | undefined;
   private readonly anchored: boolean;
   private windowed: RegExp | undefined;
@@ -47,6 +49,7 @@ export class Matcher {
   private readonly costs: number[] = new Array(33).fill(0);
 
   constructor(readonly pattern: Pattern) {
+    this.literal = literalText(pattern.root);
     this.native = toNative(pattern.root);
     this.anchored = isAnchored(pattern.root);
   }

@@ -14,7 +14,7 @@ export type Node =
   | Repeat;
 
 /** Matches one code point. `mask` has a bit for each ASCII member, and {@linkcode NON_ASCII}. */
-export type CharSet = { type: "set"; source: string; mask: bigint };
+export type CharSet = { type: "set"; source: string; mask: bigint; only?: string };
 export type Repeat = { type: "repeat"; body: Node; min: number; max: number; lazy: boolean };
 export type Pattern = { root: Node; groupCount: number; names: Map<string, number> };
 
@@ -39,7 +39,7 @@ export function escapeCode(code: number): string {
 /** The set of one code point. */
 export function literal(code: number): CharSet {
   const mask = code < 128 ? 1n << BigInt(code) : NON_ASCII;
-  return { type: "set", source: escapeCode(code), mask };
+  return { type: "set", source: escapeCode(code), mask, only: String.fromCodePoint(code) };
 }
 
 /** The set that the JavaScript class `source` matches. */
@@ -75,6 +75,13 @@ export function lengthRange(node: Node): [number, number] {
     [node.type === "choice" ? Infinity : 0, 0],
   );
   return node.type === "repeat" ? [min * node.min, max && node.max && max * node.max] : [min, max];
+}
+
+/** The one text that `node` matches, when it is only plain characters. */
+export function literalText(node: Node): string | undefined {
+  if (node.type !== "sequence") return node.type === "set" ? node.only : undefined;
+  const parts = node.items.map(literalText);
+  return parts.includes(undefined) ? undefined : parts.join("");
 }
 
 /** The offset after the code point at `index`. */

@@ -1,0 +1,130 @@
+// Arithmetic on the number forms of lib/json/value.ts. Integers never overflow or become floats.
+
+import {
+  charge,
+  float,
+  integer,
+  isInteger,
+  LispError,
+  type LispNumber,
+  printNumber,
+  spend,
+  type Value,
+  WholeFloat,
+} from "../../core.ts";
+import { toDouble } from "./arguments.ts";
+
+const { isSafeInteger } = Number;
+
+/** About 630,000 digits. V8 cannot be interrupted while it multiplies or prints one integer. */
+const MAX_INTEGER_BITS = 2 ** 21;
+
+/** Whether `value` fits Java's `long`. */
+export function isLong(value: number | bigint): boolean {
+  return typeof value === "number" || BigInt.asIntN(64, value) === value;
+}
+
+/** The least power of two that is enough bits for `value`. */
+function bitsFor(value: bigint): number {
+  let bits = 64;
+  while (BigInt.asIntN(bits, value) !== value) bits *= 2;
+  return bits;
+}
+
+/** Applies `operation` to two integers of any size, and pays for it first. */
+function exactly(a: Value, b: Value, operation: (a: bigint, b: bigint) => bigint): LispNumber {
+  const [x, y] = [BigInt(a as number), BigInt(b as number)];
+  const [xBits, yBits] = [bitsFor(x), bitsFor(y)];
+  charge((xBits + yBits) >>> 3);
+  spend(Math.min(xBits * yBits / 65536, 1e6) >>> 0);
+  const result = operation(x, y);
+  if (xBits + yBits > MAX_INTEGER_BITS && bitsFor(result) > MAX_INTEGER_BITS) {
+    throw new LispError(
+      "memory_exceeded",
+      `an integer may have at most ${MAX_INTEGER_BITS} bits; use floats, or reduce it with mod`,
+    );
+  }
+  return integer(result);
+}
+
+function areIntegers(a: Value, b: Value): boolean {
+  return isInteger(a) && isInteger(b);
+}
+
+/** `+`. */
+export function add(a: Value, b: Value, who = "+"): LispNumber {
+  if (!areIntegers(a, b)) return float(toDouble(a, who) + toDouble(b, who));
+  if (typeof a === "number" && typeof b === "number" && isSafeInteger(a + b)) return a + b;
+  return exactly(a, b, (x, y) => x + y);
+}
+
+/** `-`. */
+export function subtract(a: Value, b: Value, who = "-"): LispNumber {
+  if (!areIntegers(a, b)) return float(toDouble(a, who) - toDouble(b, who));
+  if (typeof a === "number" && typeof b === "number" && isSafeInteger(a - b)) return a - b;
+  return exactly(a, b, (x, y) => x - y);
+}
+
+/** `*`. */
+export function multiply(a: Value, b: Value, who = "*"): LispNumber {
+  if (!areIntegers(a, b)) return float(toDouble(a, who) * toDouble(b, who));
+  // Adding zero turns the negative zero of `0 * -1` into the integer.
+  if (typeof a === "number" && typeof b === "number" && isSafeInteger(a * b)) return a * b + 0;
+  return exactly(a, b, (x, y) => x * y);
+}
+
+function divisionByZero(who: string): LispError {
+  return new LispError("arithmetic_error", `${who} cannot divide by zero; test the divisor first`);
+}
+
+/** `/`, which always gives a float. Only the integer zero is refused as a divisor. */
+export function divide(a: Value, b: Value, who = "/"): LispNumber {
+  const [x, y] = [toDouble(a, who), toDouble(b, who)];
+  if (b === 0) throw divisionByZero(who);
+  if (!areIntegers(a, b)) return float(x / y);
+  if (typeof a === "number" && typeof b === "number") return float(x / y + 0);
+  // Rounding large integers first would round twice, or make them infinite.
+  const [p, q] = [BigInt(a as number), BigInt(b as number)];
+  const shift = 80 + 4 * (q.toString(16).length - p.toString(16).length);
+  const scaled = exactly(p, q, (p, q) => (p << BigInt(shift)) / q | (p % q ? 1n : 0n));
+  return float(Number(scaled) / 2 ** (shift >> 1) / 2 ** (shift >> 1) + 0);
+}
+
+function floatQuotient(a: Value, b: Value, who: string): number {
+  const quotient = toDouble(a, who) / toDouble(b, who);
+  if (Number.isFinite(quotient)) return Math.trunc(quotient) + 0;
+  if (toDouble(b, who) === 0) throw divisionByZero(who);
+  const operands = [a, b].map((n) => printNumber(n as LispNumber)).join(" by ");
+  throw new LispError("arithmetic_error", `${who} has no finite result when dividing ${operands}`);
+}
+
+/** `quot`: the quotient, rounded toward zero. */
+export function quotient(a: Value, b: Value, who = "quot"): LispNumber {
+  if (b === 0 || !areIntegers(a, b)) return float(floatQuotient(a, b, who));
+  if (typeof a === "number" && typeof b === "number") return (a - a % b) / b + 0;
+  return exactly(a, b, (x, y) => x / y);
+}
+
+/** `rem`: the remainder, with the sign of `a`. */
+export function remainder(a: Value, b: Value, who = "rem"): LispNumber {
+  if (b === 0 || !areIntegers(a, b)) {
+    return float(toDouble(a, who) - floatQuotient(a, b, who) * toDouble(b, who));
+  }
+  if (typeof a === "number" && typeof b === "number") return a % b + 0;
+  return exactly(a, b, (x, y) => x % y);
+}
+
+/** `mod`: the remainder, with the sign of `b`. */
+export function modulo(a: Value, b: Value, who = "mod"): LispNumber {
+  const rest = remainder(a, b, who);
+  const sign = toDouble(rest, who);
+  return sign !== 0 && sign < 0 !== toDouble(b, who) < 0 ? add(rest, b) : rest;
+}
+
+/** The integer that `round` makes of `value`. Infinities and NaN stay as they are. */
+export function toWhole(value: Value, who: string, round: (x: number) => number): LispNumber {
+  if (typeof value === "bigint") return value;
+  if (value instanceof WholeFloat) return value.value + 0;
+  const whole = round(toDouble(value, who)) + 0;
+  return isSafeInteger(whole) || !Number.isFinite(whole) ? whole : BigInt(whole);
+}

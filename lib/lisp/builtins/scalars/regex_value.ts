@@ -1,0 +1,94 @@
+import {
+  chargeItems,
+  LispError,
+  Opaque,
+  preview,
+  spend,
+  type Value,
+  wrongType,
+} from "../../core.ts";
+import {
+  type Budget,
+  compileRegex,
+  type Match,
+  type Matcher,
+  type Matches,
+  RegexError,
+} from "../../regex/mod.ts";
+
+const FUEL_BUDGET: Budget = { spend, risk: (steps) => spend(steps >>> 7) };
+
+/** A regex as a value. Its searches spend fuel and throw Lisp errors. */
+export class Regex extends Opaque {
+  readonly type = "regex";
+  readonly matcher: Matcher;
+
+  constructor(readonly source: string) {
+    super();
+    spend(source.length * 32);
+    try {
+      this.matcher = compileRegex(source);
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  /** The first match; with `whole`, only one that covers all of `text`. */
+  find(text: string, whole = false): Match | null {
+    spend(text.length >>> 2);
+    try {
+      return (whole ? this.matcher.whole : this.matcher).find(text, FUEL_BUDGET);
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  findAll(text: string): Matches {
+    spend(text.length >>> 2);
+    const next = this.matcher.findAll(text, FUEL_BUDGET);
+    return () => {
+      spend(8);
+      try {
+        return next();
+      } catch (error) {
+        throw this.explain(error);
+      }
+    };
+  }
+
+  print(): string {
+    return `#"${this.source.replace(/\\.|"/gs, (found) => found === '"' ? '\\"' : found)}"`;
+  }
+
+  override text(): string {
+    return this.source;
+  }
+
+  override bytes(): number {
+    return 256 + 64 * this.source.length;
+  }
+
+  private explain(error: unknown): unknown {
+    if (!(error instanceof RegexError)) return error;
+    const shown = `the regex ${preview(this, 80).text}`;
+    return error.kind === "syntax"
+      ? new LispError("runtime_error", `${shown} is not valid: ${error.message}`)
+      : new LispError("timeout", `${shown} was stopped: ${error.message}`, { limit: "regex" });
+  }
+}
+
+/** `value`, which `who` needs to be a regex. */
+export function asRegex(value: Value, who: string): Regex {
+  if (value instanceof Regex) return value;
+  throw wrongType(who, 'a regex such as #"\\d+" (re-pattern makes one from a string)', value);
+}
+
+/** A match as Clojure gives it: its text, or with groups a vector of that and each group. */
+export function matchValue(match: Match | null): Value {
+  if (match === null) return null;
+  chargeItems(match.length * 3 + (match[0].length >>> 2));
+  if (match.length === 1) return match[0];
+  const groups = new Array<Value>(match.length);
+  for (let i = 0; i < match.length; i++) groups[i] = match[i] ?? null;
+  return groups;
+}

@@ -1,0 +1,61 @@
+import { type Builtin, charge, graphemes, hold, type Value, wrongType } from "../../core.ts";
+import { type Match, type Matches, nextIndex } from "../../regex/mod.ts";
+import { asString, toIndex } from "./arguments.ts";
+import { isCharacter } from "./positions.ts";
+import { Regex } from "./regex_value.ts";
+import { stringFunction } from "./strings.ts";
+import { findText } from "./text.ts";
+
+/** The places where a string or a regex matches. One match is valid until the next is asked for. */
+export function occurrences(text: string, target: string | Regex): Matches {
+  const needle = typeof target === "string" ? target : target.matcher.literal;
+  if (needle === undefined) return (target as Regex).findAll(text);
+  const match = [needle] as Match;
+  let from = 0;
+  return () => {
+    match.index = from > text.length ? -1 : findText(text, needle, from);
+    from = needle ? match.index + needle.length : nextIndex(text, from);
+    return match.index < 0 ? null : match;
+  };
+}
+
+/** Java's `split`: at most `limit` parts if it is positive; no empty parts at the end if it is 0. */
+export function split(text: string, separator: string | Regex, limit: number): string[] {
+  const next = occurrences(text, separator);
+  const parts = hold<string[]>([]);
+  let start = 0;
+  for (let match; parts.length + 1 !== limit && (match = next());) {
+    const end = match.index + match[0].length;
+    if (end === 0) continue;
+    charge(24 + match.index - start);
+    parts.push(text.slice(start, match.index));
+    start = end;
+  }
+  charge(40 + text.length - start);
+  parts.push(text.slice(start));
+  if (limit === 0 && text !== "") { while (parts.at(-1) === "") parts.pop(); }
+  return parts;
+}
+
+function splitString(s: Value, separator: Value, limit: Value = 0): Value {
+  const text = asString(s, "split");
+  if (separator === "" && limit === 0) return graphemes(text);
+  if (separator instanceof Regex || isCharacter(separator)) {
+    return split(text, separator as string | Regex, toIndex(limit, "split"));
+  }
+  throw wrongType("split", 'a regex such as #", " or a single character to split at', separator);
+}
+
+export const splitting: Builtin[] = [
+  stringFunction(
+    "split",
+    ["s re", "s re limit"],
+    "The parts of s between matches of a regex or one character. Empty parts at the end are " +
+      "dropped, unless a limit is given: the most parts, or -1 for all.",
+    splitString,
+  ),
+  stringFunction("split-lines", ["s"], "The lines of s, without empty ones at the end.", (s) => {
+    const text = asString(s, "split-lines");
+    return split(text, text.includes("\r") ? new Regex("\\r?\\n") : "\n", 0);
+  }),
+];

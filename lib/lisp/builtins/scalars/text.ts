@@ -1,0 +1,101 @@
+// Building, trimming and searching strings, within the evaluation's limits.
+
+import { chargeText, spend } from "../../core.ts";
+import { JAVA_WHITESPACE } from "../../regex/mod.ts";
+
+const PARTS_PER_JOIN = 2048;
+const WHITESPACE = new RegExp(`[${JAVA_WHITESPACE}]`, "u");
+/** V8's searches can take the product of both lengths, so it looks for only this much at once. */
+const MAX_NEEDLE = 32;
+
+/** Joins many parts into one string, paying for it as it grows. */
+export class TextBuilder {
+  private joined = "";
+  private parts: string[] = [];
+  private length = 0;
+  private nextCharge = 1 << 16;
+
+  add(part: string): void {
+    spend(1);
+    this.length += part.length;
+    if (this.length > this.nextCharge) {
+      // The heap count cannot see the text so far, so each charge must cover all of it.
+      this.nextCharge = this.length * 1.25;
+      chargeText(this.length);
+    }
+    if (this.parts.push(part) < PARTS_PER_JOIN) return;
+    this.joined += this.parts.join("");
+    this.parts = [];
+  }
+
+  finish(): string {
+    chargeText(this.length);
+    return this.joined + this.parts.join("");
+  }
+}
+
+/** Java's `Character.isWhitespace`, for a UTF-16 unit. */
+export function isWhitespace(code: number): boolean {
+  return (code <= 32 || code >= 0x1680) && WHITESPACE.test(String.fromCharCode(code));
+}
+
+/** `text` without the units that are `blank`, at the given ends. */
+export function trim(
+  text: string,
+  blank: (code: number) => boolean = isWhitespace,
+  ends: "both" | "start" | "end" = "both",
+): string {
+  let start = 0;
+  let end = text.length;
+  if (ends !== "end") { while (start < end && blank(text.charCodeAt(start))) start++; }
+  if (ends !== "start") { while (start < end && blank(text.charCodeAt(end - 1))) end--; }
+  spend(text.length - (end - start));
+  return slice(text, start, end);
+}
+
+/** A paid-for part of `text`, by UTF-16 offsets. */
+export function slice(text: string, start: number, end: number): string {
+  if (end - start < text.length) chargeText(Math.max(end - start, 0));
+  return text.slice(start, end);
+}
+
+/** Whether `part` stands in `text` at `offset`. */
+export function standsAt(text: string, part: string, offset: number): boolean {
+  spend(part.length >>> 2);
+  return offset >= 0 && offset <= text.length && text.startsWith(part, offset);
+}
+
+/** The first offset from `from` at which `needle` stands, or -1. */
+export function findText(text: string, needle: string, from = 0): number {
+  const head = needle.length > MAX_NEEDLE ? needle.slice(0, MAX_NEEDLE) : needle;
+  for (;; from++) {
+    const at = text.indexOf(head, from);
+    spend(Math.max((at < 0 ? text.length : at + needle.length) - Math.max(from, 0), 0) >>> 3);
+    if (at < 0 || head === needle || text.startsWith(needle, at)) return at;
+    from = at;
+  }
+}
+
+/** The last offset up to `from` at which `needle` stands, or -1. */
+export function findLastText(text: string, needle: string, from = text.length): number {
+  const head = needle.slice(0, MAX_NEEDLE);
+  for (from = Math.min(from, text.length); from >= 0; from--) {
+    const at = text.lastIndexOf(head, from);
+    spend(from - at + needle.length >>> 1);
+    if (at < 0 || text.startsWith(needle, at)) return at;
+    from = at;
+  }
+  return -1;
+}
+
+/** `text` in capitals. */
+export function upperCase(text: string): string {
+  chargeText(text.length);
+  return text.toUpperCase();
+}
+
+/** `text` in small letters. */
+export function lowerCase(text: string): string {
+  chargeText(text.length);
+  return text.toLowerCase();
+}
