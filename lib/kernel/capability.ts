@@ -59,9 +59,9 @@ function argumentRefusal(scope: Scope, capability: Capability, args: Json): Refu
     capability.validators ??= { input: compile(inputSchema), output: compile(outputSchema) };
   } catch (error) {
     if (!(error instanceof SchemaError)) throw error;
-    scope.terminal = true;
+    scope.terminal = "input_validation_unavailable";
     const message = `the tool's schema cannot be used: ${error.message}`;
-    return refusal("capability_unavailable", "input_validation_unavailable", { message });
+    return refusal("capability_unavailable", scope.terminal, { message });
   }
   const violations = capability.validators.input?.(args);
   if (!violations?.length) return undefined;
@@ -84,7 +84,7 @@ async function perform(scope: Scope, capability: Capability, request: Call): Pro
 function answerOf(scope: Scope, capability: Capability, result: CallResult): Answer {
   const { provider, description: { name }, validators } = capability;
   if (!result.ok) {
-    if (result.reason === "input_required") scope.terminal = true;
+    if (result.reason === "input_required") scope.terminal ??= result.reason;
     if (!result.hint) return providerRefusal(result);
     const cause = diagnostic("explicit_failure", {
       subject: providerSubject(provider, "execution"),

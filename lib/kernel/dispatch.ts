@@ -17,6 +17,7 @@ import { type Admitted, type Answer, envelope, type Refusal } from "./envelope.t
 import { LLM_REQUEST } from "./environment.ts";
 import { WORD_BYTES } from "./exchange.ts";
 import { admitModelCall } from "./model.ts";
+import type { EventData } from "./outcome.ts";
 import type { Route, RouteArguments } from "./route.ts";
 import { routes } from "./routes.ts";
 import type { Scope } from "./scope.ts";
@@ -87,7 +88,7 @@ function routeArguments(map: LispMap): RouteArguments {
 }
 
 /** Emits `capability-started`, and returns how to emit its `capability-stopped`. */
-function announce({ run }: Scope, facts: Admitted["facts"] & {}): (answer: Answer | void) => void {
+function announce({ run }: Scope, facts: EventData): (answer: Answer | void) => void {
   const started = performance.now();
   run.events!.emit("capability-started", facts);
   return (answer) =>

@@ -6,12 +6,13 @@ import { type JsonObject, nearest } from "../json/mod.ts";
 import type { Validator } from "../json/schema.ts";
 import type { Code } from "./bundles.ts";
 import type { Compiled } from "./compile.ts";
+import { LLM_CAPABILITY } from "./llm_request.ts";
 import type { Providers } from "./outcome.ts";
 import type { CapabilityDescription } from "./provider_port.ts";
 import { routes } from "./routes.ts";
 
 /** The one public name of all models. */
-export const LLM_REQUEST = "llm-request";
+export const LLM_REQUEST: string = LLM_CAPABILITY.name;
 
 export interface Capability {
   readonly provider: SelectedProvider;

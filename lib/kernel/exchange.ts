@@ -74,7 +74,7 @@ export async function exchange(
   const admitted = run.providerSlots.take(waits, deadline);
   if (admitted !== true && !await admitted) return undefined;
   try {
-    if (waits.closed || run.failure) return undefined;
+    if (waits.closed || run.failure || Date.now() >= call.deadline) return undefined;
     const { port } = run.options.providers!;
     run.dispatched = true;
     const result = await waits.wait<CallResult>((settle) => {

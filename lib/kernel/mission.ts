@@ -39,6 +39,7 @@ export interface Evaluated {
   readonly fault?: Fault;
   /** The JSON form of a returned value. */
   readonly returned?: Json;
+  /** By the clock that programs see, so that a replay gives the same. */
   readonly durationMs: number;
 }
 
@@ -54,6 +55,7 @@ export async function evaluateInMission(
   const deadline = Date.now() + limits.evaluation_admission_timeout_ms;
   if (!await lease.take(request.waits, deadline)) return "evaluation_admission_timeout_ms";
   try {
+    if (request.waits.closed) return "evaluation_admission_timeout_ms";
     if (evaluations.total >= limits.subordinate_evaluations) return "subordinate_evaluations";
     evaluations.add(request.mission.name);
     return await evaluateWithEvents(new Scope(run, request.mission, request.readOnly), request);
@@ -77,19 +79,20 @@ async function evaluateWithEvents(scope: Scope, request: MissionRequest): Promis
     source_bytes: utf8Length(source),
     source_hash: await sha256Hex(source),
   });
+  const now = run.options.now ?? Date.now;
+  const began = now();
   const ending = await evaluate(scope, request);
   const { outcome, fault } = ending;
-  const durationMs = Math.floor(performance.now() - started);
   if (fault?.kind !== "cancelled") run.lastError = fault?.error;
   if (fault?.limit) scope.reached(fault.limit, run.limits[fault.limit]!, fault.kind);
   run.events?.emit("evaluation-stopped", {
     ...facts,
     ...fault && { kind: fault.kind },
     status: fault ? "evaluation_error" : outcome.status,
-    duration_ms: durationMs,
+    duration_ms: Math.floor(performance.now() - started),
     continuation: run.continuations.report(mission),
   });
-  return { ...ending, scope, durationMs };
+  return { ...ending, scope, durationMs: Math.max(0, Math.floor(now() - began)) };
 }
 
 type Ending = Pick<Evaluated, "outcome" | "fault" | "returned">;

@@ -112,7 +112,8 @@ function observe(evaluated: Evaluated, previewChars: Value | undefined): Value {
     duration_ms: durationMs,
     evaluation_id: scope.id,
     "wrote?": scope.wrote || undefined,
-    "terminal?": scope.terminal || undefined,
+    "terminal?": scope.terminal && true,
+    terminal_reason: scope.terminal && keyword(scope.terminal),
   };
   const failed = (fields: Record<string, Value>, cause: DiagnosticParts) =>
     scope.run.explain(

@@ -12,8 +12,8 @@ export class Scope {
   readonly waits = new Waits();
   /** Whether a write may have reached its server. */
   wrote = false;
-  /** Whether a provider failed in a way that no other program can get past. */
-  terminal = false;
+  /** Set when a provider failed in a way that no other program can get past. */
+  terminal?: "input_required" | "input_validation_unavailable";
   /** The envelope of the latest call, if that was an error. */
   lastRefusal?: Value;
 
