@@ -12,8 +12,8 @@ import type {
 
 /** A stdio server that the main thread started on the provider worker's behalf. */
 export interface ServerProcess {
-  /** Resolves to lowercase hex; hashing a large executable overlaps the server's start. */
-  readonly executableSha256: Promise<string>;
+  /** Lowercase hex, or null when the run leaves no evidence. Hashing overlaps the server's start. */
+  readonly executableSha256: Promise<string | null>;
   write(text: string): void;
   /** Ends the server's whole process group within its grace period. */
   stop(): Promise<void>;
@@ -29,6 +29,8 @@ export interface CheckContext {
   /** The folder of the host document, absolute and free of symlinks. */
   readonly hostDir: string;
   readonly limits: Limits;
+  /** Reports a warning, which stands even if the check then fails. */
+  warn(warning: Warning): void;
 }
 
 export interface AcquireContext extends CheckContext {
@@ -56,7 +58,6 @@ export interface Provider {
 
 /** An installation that passed local preflight. */
 export interface Checked {
-  readonly warnings: readonly Warning[];
   /** Throws a `PtcError`, having released whatever it opened. */
   acquire(context: AcquireContext): Promise<Provider>;
 }

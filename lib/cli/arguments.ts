@@ -1,0 +1,92 @@
+/**
+ * Parses a command line against its command's declaration. The strict parser libraries cost 3 to
+ * 6 ms to load, a third of what a whole run may spend beyond Deno's own start.
+ */
+
+import { PtcError } from "../config/diagnostic.ts";
+import { member, nearest } from "../json/mod.ts";
+
+export interface OptionSpec {
+  /** The placeholder of its value; a switch has none. */
+  readonly value?: string;
+  readonly help: string;
+  readonly repeatable?: boolean;
+  readonly short?: string;
+}
+
+export interface Grammar {
+  /** As help shows them: `NAME`, `[NAME]`, or `NAME…` for one or more. */
+  readonly operands: readonly string[];
+  readonly options: Readonly<Record<string, OptionSpec>>;
+  /** Groups of options of which at most one may be given. */
+  readonly exclusive?: readonly (readonly string[])[];
+}
+
+export class Arguments {
+  constructor(readonly operands: string[], private readonly given: Map<string, string[]>) {}
+
+  has(option: string): boolean {
+    return this.given.has(option);
+  }
+
+  get(option: string): string | undefined {
+    return this.given.get(option)?.[0];
+  }
+
+  all(option: string): string[] {
+    return this.given.get(option) ?? [];
+  }
+}
+
+/** The text that suggests the closest of `candidates`, if any is close. */
+export function suggestion(word: string, candidates: Iterable<string>): string {
+  const near = nearest(word, candidates);
+  return near === undefined ? "" : `; did you mean ${near}?`;
+}
+
+export function parseArguments(command: string, grammar: Grammar, words: string[]): Arguments {
+  const refuse = (detail: string) =>
+    new PtcError("invalid_arguments", { detail, remedy: `Run \`ptc help ${command}\`.` });
+  const names = Object.keys(grammar.options);
+  const operands: string[] = [];
+  const given = new Map<string, string[]>();
+
+  for (let i = 0; i < words.length; i++) {
+    const word = words[i];
+    if (word === "--") {
+      operands.push(...words.slice(i + 1));
+      break;
+    }
+    if (word === "-" || !word.startsWith("-")) {
+      operands.push(word);
+      continue;
+    }
+    const [written] = word.split("=", 1);
+    const name = written.startsWith("--")
+      ? written.slice(2)
+      : names.find((long) => grammar.options[long].short === written.slice(1)) ?? "";
+    const spec = member(grammar.options, name);
+    if (!spec) {
+      throw refuse(`${written} is not an option${suggestion(written, names.map((n) => `--${n}`))}`);
+    }
+    if (given.has(name) && !spec.repeatable) throw refuse(`${written} is given twice`);
+    const inline = written === word ? undefined : word.slice(written.length + 1);
+    if (!spec.value && inline !== undefined) throw refuse(`${written} takes no value`);
+    const value = spec.value ? inline ?? words[++i] : "";
+    if (spec.value && (!value || (inline === undefined && value.startsWith("--")))) {
+      throw refuse(`${written} needs a value: ${spec.value}`);
+    }
+    given.set(name, [...given.get(name) ?? [], value]);
+  }
+
+  const missing = grammar.operands[operands.length];
+  if (missing && !missing.startsWith("[")) throw refuse(`${missing} is missing`);
+  if (operands.length > grammar.operands.length && !grammar.operands.at(-1)?.endsWith("…")) {
+    throw refuse(`${operands[grammar.operands.length]} is one argument too many`);
+  }
+  for (const group of grammar.exclusive ?? []) {
+    const used = group.filter((name) => given.has(name)).map((name) => `--${name}`);
+    if (used.length > 1) throw new PtcError("conflicting_arguments", { detail: used.join(", ") });
+  }
+  return new Arguments(operands, given);
+}

@@ -1,0 +1,68 @@
+/** Every command, declared once. Parsing, help and the reference come from this table. */
+
+import type { Grammar, OptionSpec } from "./arguments.ts";
+import type { Invocation } from "./invocation.ts";
+
+export interface Command extends Grammar {
+  readonly summary: string;
+  /** Its code, which is loaded only when it runs. */
+  load(): Promise<{ execute(invocation: Invocation): Promise<void> | void }>;
+}
+
+const TARGET = "MANIFEST|PROJECT";
+const hostConfig: OptionSpec = { value: "FILE", help: "The host document" };
+const envFile: OptionSpec = { value: "FILE", help: "Read env credentials from this file first" };
+const envelope: OptionSpec = { value: "FILE", help: "Write the command's JSON envelope here" };
+const verbose: OptionSpec = { help: "Show what a failed server wrote to stderr" };
+
+export const COMMANDS: Readonly<Record<string, Command>> = {
+  init: {
+    summary: "Create a project in a new folder",
+    operands: ["DIRECTORY"],
+    options: { envelope },
+    load: () => import("./init.ts"),
+  },
+  run: {
+    summary: "Run an application and print its result as JSON",
+    operands: [TARGET],
+    options: {
+      "host-config": hostConfig,
+      "env-file": envFile,
+      "input": { value: "FILE", help: "Use this JSON object as the input; - reads stdin" },
+      "private-input": { value: "FILE", help: "The same, and make the run private" },
+      "output": { value: "FILE", help: "Also write the result to this new file" },
+      "private-output": { value: "FILE", help: "Write the result to this new file only" },
+      "trace-dir": { value: "DIR", help: "Write the trace into this folder" },
+      "component-override-descriptor": { value: "FILE", help: "Replace one component's source" },
+      envelope,
+      verbose,
+    },
+    exclusive: [["input", "private-input"], ["output", "private-output"]],
+    load: () => import("./run.ts"),
+  },
+  validate: {
+    summary: "Load and compile an application without starting anything",
+    operands: [TARGET],
+    options: { "host-config": hostConfig, envelope },
+    load: () => import("./validate.ts"),
+  },
+  doctor: {
+    summary: "Report whether an application's providers are ready",
+    operands: [`[${TARGET}]`],
+    options: {
+      "host-config": hostConfig,
+      "connect": { help: "Also start and contact each provider; a live model bills one token" },
+      "env-file": envFile,
+      "show-model-selectors": { help: "Add each model's selector, where it is safe to show" },
+      envelope,
+      verbose,
+    },
+    load: () => import("./doctor.ts"),
+  },
+  models: {
+    summary: "List what a host document installs",
+    operands: ["[PROJECT]"],
+    options: { "host-config": hostConfig, envelope },
+    load: () => import("./models.ts"),
+  },
+};

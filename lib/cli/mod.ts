@@ -1,0 +1,75 @@
+/** The `ptc` command. */
+
+import { exitStatus, PtcError } from "../config/diagnostic.ts";
+import { Destination } from "../host/destination.ts";
+import { ENVELOPE_CODES, envelopeText, type Report } from "../host/envelope.ts";
+import { diagnosticOf } from "../host/failure.ts";
+import { newRunRef } from "../host/run_ref.ts";
+import { VERSION } from "../host/self.ts";
+import { member } from "../json/mod.ts";
+import { parseArguments, suggestion } from "./arguments.ts";
+import { type Command, COMMANDS } from "./commands.ts";
+import { commandHelp, rootHelp } from "./help.ts";
+import { printLine, printNotice, renderDiagnostic, renderWarning } from "./terminal.ts";
+
+const ENVELOPE_LOST = 74;
+const HELP = ["help", "--help", "-h"];
+
+/** Carries out a command line, and returns the exit status. */
+export async function main([name = "help", ...words]: string[]): Promise<number> {
+  const report: Report = { command: name, runRef: newRunRef(), failures: [], warnings: [] };
+  const envelopes: Destination[] = [];
+  let verbose = false;
+  try {
+    if (name === "--version" || name === "version") printLine(VERSION);
+    else if (HELP.includes(name)) printLine(words[0] ? helpFor(words[0]) : rootHelp());
+    else if (words.includes("--help") || words.includes("-h")) printLine(helpFor(name));
+    else {
+      const command = findCommand(name);
+      const args = parseArguments(name, command, words);
+      verbose = args.has("verbose");
+      envelopes.push(...args.all("envelope").map(envelopeDestination));
+      await (await command.load()).execute({ args, report, envelopes });
+    }
+  } catch (error) {
+    report.failures.push(diagnosticOf(error));
+  }
+
+  for (const warning of report.warnings) printNotice(renderWarning(warning));
+  for (const failure of report.failures) printNotice(renderDiagnostic(failure, verbose));
+  let status = report.failures.length ? exitStatus(report.failures[0]) : 0;
+  for (const destination of envelopes) {
+    try {
+      destination.publish(`${envelopeText(report)}\n`);
+    } catch (error) {
+      const { file, detail } = diagnosticOf(error).terminal;
+      printNotice(`error: the envelope could not be written\n  at ${file}\n  ${detail}`);
+      status = ENVELOPE_LOST;
+    }
+  }
+  return status;
+}
+
+function findCommand(name: string): Command {
+  const command = member(COMMANDS, name);
+  if (command) return command;
+  const detail = `${name} is not a command${suggestion(name, Object.keys(COMMANDS))}`;
+  throw new PtcError("invalid_command", { detail });
+}
+
+function helpFor(name: string): string {
+  return HELP.includes(name) ? rootHelp() : commandHelp(name, findCommand(name));
+}
+
+function envelopeDestination(path: string): Destination {
+  try {
+    return new Destination(path, ENVELOPE_CODES);
+  } catch (error) {
+    const { diagnostic } = error as PtcError;
+    if (diagnostic.code !== "invalid_arguments") throw error;
+    throw PtcError.from(diagnostic, {
+      message: "the envelope file cannot be created",
+      remedy: "Give --envelope a new file in an existing folder that you may write to.",
+    });
+  }
+}

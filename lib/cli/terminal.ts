@@ -1,0 +1,58 @@
+/** What people read. Machines read the envelope. */
+
+import type { Diagnostic, Warning } from "../config/diagnostic.ts";
+
+const EXCERPT_WIDTH = 120;
+
+function write(stream: typeof Deno.stdout, text: string): void {
+  let bytes = new TextEncoder().encode(text);
+  try {
+    while (bytes.length) bytes = bytes.subarray(stream.writeSync(bytes));
+  } catch (error) {
+    // A reader such as `head` may leave early; artifacts must still be published.
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}
+
+export function printLine(text: string): void {
+  write(Deno.stdout, `${text}\n`);
+}
+
+/** Writes to stderr. The text may quote a model or a server, so control characters are shown. */
+export function printNotice(text: string): void {
+  const visible = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  write(Deno.stderr, `${text.replace(/[^\P{Cc}\n\t]/gu, visible)}\n`);
+}
+
+export function renderWarning({ code, message, provider }: Warning): string {
+  return `warning: ${code}: provider/${provider}: ${message}`;
+}
+
+/** The failure's class and message, then its place, cause and remedy. */
+export function renderDiagnostic(failure: Diagnostic, verbose: boolean): string {
+  const { file, line, column, excerpt, detail, remedy, verbose: serverSaid } = failure.terminal;
+  const { subject } = failure;
+  const position = [file ?? failure.source?.name, line, column].filter(Boolean).join(":");
+  const place = [
+    position,
+    subject && `provider/${subject.name}/${subject.operation}`,
+    failure.path && `(${failure.path})`,
+  ].filter(Boolean).join(" ");
+  const parts = [
+    place && `at ${place}`,
+    excerpt && renderExcerpt(excerpt, column),
+    detail,
+    ...failure.notes,
+    verbose && serverSaid && `the server said:\n${serverSaid.replace(/^/gm, "| ")}`,
+    remedy && `fix: ${remedy}`,
+  ].filter((part): part is string => !!part);
+  const heading = `error: ${failure.phase}/${failure.code}: ${failure.message}`;
+  return [heading, ...parts.map((part) => part.replace(/^/gm, "  "))].join("\n");
+}
+
+/** The part of a source line around `column`, with a caret beneath it. */
+function renderExcerpt(excerpt: string, column = 1): string {
+  const start = Math.max(0, column - EXCERPT_WIDTH * 2 / 3);
+  const shown = [...excerpt.replaceAll("\t", " ")].slice(start, start + EXCERPT_WIDTH).join("");
+  return `| ${shown}\n| ${" ".repeat(column - 1 - start)}^`;
+}

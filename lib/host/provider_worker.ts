@@ -1,0 +1,57 @@
+/** The provider worker: the only place that resolves credentials or reaches the network. */
+
+import { Hub, type HubSetup } from "../../providers/hub.ts";
+import type { ServerListener } from "../../providers/provider.ts";
+import type { Call } from "../kernel/provider_port.ts";
+import type { MainForProviders } from "./providers.ts";
+import { connect, type Endpoint } from "./rpc.ts";
+
+let hub: Hub;
+let lastServerId = 0;
+const listeners = new Map<number, ServerListener>();
+
+const portMethods = {
+  quote: (call: Call) => hub.port.quote(call),
+  call: (call: Call) => hub.port.call(call),
+  cancel: (runId: string, callId: number) => hub.port.cancel(runId, callId),
+  close: (runId: string) => hub.port.close(runId),
+};
+
+const methods = {
+  check(setup: HubSetup) {
+    hub = new Hub(setup, { warn: (warning) => main.send("warn", warning), launch });
+    return hub.check();
+  },
+  acquire: (envValues: Readonly<Record<string, string>>, deadline: number) =>
+    hub.acquire(envValues, deadline),
+  probe: (alias: string) => hub.probe(alias),
+  /** Answers a kernel worker on `port`. */
+  serve: (port: MessagePort) => void connect(port, portMethods),
+  close: () => hub.close(),
+  serverWrote: (id: number, chunk: Uint8Array) => listeners.get(id)?.onStdout(chunk),
+  serverExited(id: number, exit: Parameters<ServerListener["onExit"]>[0]) {
+    listeners.get(id)?.onExit(exit);
+    listeners.delete(id);
+  },
+};
+
+export type ProviderWorker = typeof methods;
+export type ProviderCalls = typeof portMethods;
+
+const main = connect<MainForProviders>(globalThis as unknown as Endpoint, methods);
+
+function launch(alias: string) {
+  return async (env: Readonly<Record<string, string>>, listener: ServerListener) => {
+    const id = ++lastServerId;
+    listeners.set(id, listener);
+    await main.call("startServer", id, alias, env);
+    const executableSha256 = main.call("serverSha256", id);
+    // A start that fails for another reason never looks at the hash.
+    executableSha256.catch(() => {});
+    return {
+      executableSha256,
+      write: (text: string) => main.send("writeServer", id, text),
+      stop: () => main.call("stopServer", id),
+    };
+  };
+}

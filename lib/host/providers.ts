@@ -1,0 +1,76 @@
+/** The main thread's hold on an application's providers: preflight, acquisition and cleanup. */
+
+import { PtcError, type Warning } from "../config/diagnostic.ts";
+import type { Plan, Selection } from "../config/plan.ts";
+import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
+import { providerGrant } from "./grants.ts";
+import type { ProviderWorker } from "./provider_worker.ts";
+import { Servers } from "./servers.ts";
+import { within } from "./timeout.ts";
+import { startWorker, type Thread } from "./worker.ts";
+
+export type MainForProviders = ReturnType<Servers["methods"]> & { warn(warning: Warning): void };
+
+export class Providers {
+  readonly #servers = new Servers();
+  readonly #worker: Thread<ProviderWorker>;
+  #opened = false;
+
+  /** Starts the provider worker, with a grant for `selections` alone. */
+  constructor(
+    private readonly plan: Plan,
+    private readonly selections: readonly Selection[],
+    warn: (warning: Warning) => void,
+  ) {
+    const methods: MainForProviders = { ...this.#servers.methods(() => this.#worker), warn };
+    this.#worker = startWorker("provider_worker", providerGrant(selections, plan.hostDir), methods);
+  }
+
+  /** Local preflight: reads no credential, starts nothing and contacts nothing. */
+  async check(): Promise<void> {
+    const { selections, plan: { hostDir, application: { limits } } } = this;
+    await within(
+      limits.local_preflight_timeout_ms,
+      this.#worker.call("check", { selections, hostDir, limits }),
+      "local_check_timeout",
+    );
+    for (const selection of selections) this.#servers.prepare(selection, this.plan);
+  }
+
+  async acquire(deadline: number): Promise<ProviderDescription[]> {
+    const { envFile } = this.plan;
+    const envValues = envFile
+      ? (await import("../config/env_file.ts")).readEnvFile(envFile, this.selections)
+      : {};
+    this.#opened = true;
+    return await this.#worker.call("acquire", envValues, deadline);
+  }
+
+  probe(alias: string): Promise<ModelUsage | null> {
+    return this.#worker.call("probe", alias);
+  }
+
+  /** A new line from a kernel worker straight to the providers. */
+  openPort(): MessagePort {
+    const { port1, port2 } = new MessageChannel();
+    this.#worker.send("serve", port1);
+    return port2;
+  }
+
+  /** Throws if a provider did not close in time. Its server is gone in either case. */
+  async close(): Promise<void> {
+    const timeout = this.plan.application.limits.provider_cleanup_timeout_ms;
+    try {
+      if (this.#opened) {
+        await within(timeout, this.#worker.call("close"), "provider_cleanup_timeout");
+      }
+    } catch (error) {
+      const { code, terminal } = (error as PtcError).diagnostic;
+      const cause = code === "provider_cleanup_timeout" ? code : "provider_cleanup_failed";
+      throw new PtcError(cause, { detail: terminal.detail, provider_activity: true });
+    } finally {
+      await this.#servers.close();
+      this.#worker.stop();
+    }
+  }
+}

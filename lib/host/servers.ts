@@ -1,0 +1,54 @@
+import type { ServerProcess } from "../../providers/provider.ts";
+import { PtcError } from "../config/diagnostic.ts";
+import type { Plan, Selection } from "../config/plan.ts";
+import { type PreparedLaunch, prepareLaunch } from "./launch.ts";
+import type { ProviderWorker } from "./provider_worker.ts";
+import type { Peer } from "./rpc.ts";
+
+/** The stdio servers of a plan. The provider worker names one by alias, and never by command. */
+export class Servers {
+  readonly #prepared = new Map<string, PreparedLaunch>();
+  readonly #running = new Map<number, ServerProcess>();
+
+  /** Local preflight of a selection, if it is a stdio server. */
+  prepare(selection: Selection, { hostDir, host, application }: Plan): void {
+    if (selection.source !== "mcp") return;
+    const { alias, destination, index, installation: { transport } } = selection;
+    if (transport.type !== "stdio") return;
+    const launcher = host?.stdioLauncher ?? null;
+    const hashed = application.digests !== null;
+    const request = { alias, destination, index, transport, hostDir, launcher, hashed };
+    this.#prepared.set(alias, prepareLaunch(request));
+  }
+
+  /** What the provider worker may ask. */
+  methods(worker: () => Peer<ProviderWorker>) {
+    return {
+      startServer: (id: number, alias: string, env: Readonly<Record<string, string>>): void => {
+        const prepared = this.#prepared.get(alias);
+        if (!prepared || this.#running.has(id)) {
+          throw new PtcError("launcher_unavailable", { detail: "No such server is selected." });
+        }
+        const server = prepared.start(env, {
+          onStdout: (chunk) => worker().send("serverWrote", id, chunk),
+          onExit: (exit) => worker().send("serverExited", id, exit),
+        });
+        this.#running.set(id, server);
+      },
+      serverSha256: (id: number): Promise<string | null> => this.#running.get(id)!.executableSha256,
+      writeServer: (id: number, text: string): void => this.#running.get(id)?.write(text),
+      stopServer: (id: number): Promise<void> => this.#stop(id),
+    };
+  }
+
+  /** Ends whatever the provider worker left running, and starts nothing more. */
+  async close(): Promise<void> {
+    this.#prepared.clear();
+    await Promise.all([...this.#running.keys()].map((id) => this.#stop(id)));
+  }
+
+  async #stop(id: number): Promise<void> {
+    await this.#running.get(id)?.stop();
+    this.#running.delete(id);
+  }
+}

@@ -1,0 +1,11 @@
+import { PtcError } from "../config/diagnostic.ts";
+import type { DiagnosticCode } from "../config/diagnostics.ts";
+import { atDeadline } from "../kernel/waiting.ts";
+
+/** `work`, or a failure with `code` once `ms` have passed. For a worker that may never answer. */
+export function within<T>(ms: number, work: Promise<T>, code: DiagnosticCode): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const disarm = atDeadline(Date.now() + ms, () => reject(new PtcError(code)));
+    work.then(resolve, reject).finally(disarm);
+  });
+}

@@ -1,0 +1,39 @@
+import { PtcError } from "../config/diagnostic.ts";
+import { connect, type Peer } from "./rpc.ts";
+import { entryUrl } from "./self.ts";
+
+/** What a worker may touch. Deno denies it everything else. */
+export interface Grant {
+  readonly env: string[];
+  readonly net: string[];
+  readonly read: string[];
+}
+
+type Methods = Parameters<typeof connect>[1];
+
+export interface Thread<Remote extends Methods> extends Peer<Remote> {
+  stop(): void;
+}
+
+/** Starts a worker confined to `grant`, or with no permission at all. */
+export function startWorker<Remote extends Methods>(
+  entry: "kernel_worker" | "provider_worker",
+  grant: Grant | null,
+  local: Methods,
+): Thread<Remote> {
+  const scope = (list: string[]) => list.length > 0 && list;
+  const permissions = grant
+    ? { env: scope(grant.env), net: scope(grant.net), read: scope(grant.read) }
+    : "none";
+  const worker = new Worker(entryUrl(entry), { type: "module", deno: { permissions } });
+  const peer = connect<Remote>(worker, local);
+  const stop = (detail: string) => {
+    peer.fail(new PtcError("internal_error", { detail: `${entry}: ${detail}` }));
+    worker.terminate();
+  };
+  worker.onerror = (event) => {
+    event.preventDefault();
+    stop(event.message);
+  };
+  return { ...peer, stop: () => stop("stopped") };
+}

@@ -1,0 +1,115 @@
+/** The selected providers of one application, from preflight to close. Runs in the provider worker. */
+
+import { providerSubject, PtcError, type Warning } from "../lib/config/diagnostic.ts";
+import type { Limits } from "../lib/config/limits.ts";
+import type { Selection, Source } from "../lib/config/plan.ts";
+import type { ModelUsage, ProviderDescription } from "../lib/kernel/provider_port.ts";
+import { atDeadline } from "../lib/kernel/waiting.ts";
+import { resolveCredentials } from "./credentials.ts";
+import { LocalPort } from "./local_port.ts";
+import type { AcquireContext, Check, CheckContext, Checked, Provider } from "./provider.ts";
+
+/** Each is loaded only when selected. */
+const SOURCES: Partial<Record<Source, () => Promise<{ check: Check<never> }>>> = {
+  llm: () => import("./llm/mod.ts"),
+  llm_replay: () => import("./replay/mod.ts"),
+  mcp: () => import("./mcp/mod.ts"),
+};
+
+export interface HubSetup {
+  readonly selections: readonly Selection[];
+  readonly hostDir: string;
+  readonly limits: Limits;
+}
+
+/** What only the main thread can do for providers. */
+export interface HubServices {
+  warn(warning: Warning): void;
+  launch(alias: string): AcquireContext["launch"];
+}
+
+export class Hub {
+  readonly #context: CheckContext;
+  readonly #checked = new Map<Selection, Checked>();
+  readonly #providers = new Map<string, Provider>();
+  readonly #stopped = new AbortController();
+  readonly port: LocalPort;
+
+  constructor(private readonly setup: HubSetup, private readonly services: HubServices) {
+    this.#context = { hostDir: setup.hostDir, limits: setup.limits, warn: services.warn };
+    this.port = new LocalPort(this.#providers, setup.limits);
+  }
+
+  /** Local preflight of every selection, so that each can warn; the first failure is thrown. */
+  async check(): Promise<void> {
+    const results = await Promise.allSettled(this.setup.selections.map(async (selection) => {
+      const subject = providerSubject(selection, "local");
+      const source = await SOURCES[selection.source]?.();
+      if (!source) throw new PtcError("adapter_unavailable", { subject });
+      return await source.check(selection as never, this.#context);
+    }));
+    results.forEach((result, i) => {
+      if (result.status === "rejected") throw result.reason;
+      this.#checked.set(this.setup.selections[i], result.value);
+    });
+  }
+
+  /** Resolves every credential before any provider opens, then opens them all at once. */
+  async acquire(
+    envValues: Readonly<Record<string, string>>,
+    deadline: number,
+  ): Promise<ProviderDescription[]> {
+    const resolved = new Map<string, string>();
+    const sources = { hostDir: this.setup.hostDir, envValues, resolved };
+    const selected = [...this.#checked].map(([selection, checked]) => (
+      { selection, checked, credentials: resolveCredentials(selection, sources) }
+    ));
+    const mask = masker([...resolved.values()]);
+    const { signal } = this.#stopped;
+    const disarm = atDeadline(deadline, () => this.#stopped.abort());
+    let failure: unknown;
+    await Promise.all(selected.map(async ({ selection, checked, credentials }) => {
+      const credential = (name: string) => credentials.get(name)!;
+      const launch = this.services.launch(selection.alias);
+      try {
+        const context = { ...this.#context, signal, credential, mask, launch };
+        this.#providers.set(selection.alias, await checked.acquire(context));
+      } catch (error) {
+        failure ??= signal.aborted ? outOfTime(selection) : error;
+        this.#stopped.abort();
+      }
+    }));
+    disarm();
+    if (failure) throw failure;
+    return selected.map(({ selection }) => this.#providers.get(selection.alias)!.description);
+  }
+
+  /** Null when acquisition has already proved that the provider answers. */
+  async probe(alias: string): Promise<ModelUsage | null> {
+    const timeout = AbortSignal.timeout(this.setup.limits.doctor_connectivity_timeout_ms);
+    const signal = AbortSignal.any([timeout, this.#stopped.signal]);
+    return await this.#providers.get(alias)!.probe?.(signal) ?? null;
+  }
+
+  async close(): Promise<void> {
+    this.#stopped.abort();
+    await Promise.all([...this.#providers.values()].map((provider) => provider.close?.()));
+  }
+}
+
+function outOfTime(selection: Selection): PtcError {
+  return new PtcError("provider_acquisition_timeout", {
+    subject: providerSubject(selection, "acquisition"),
+    provider_activity: true,
+    detail: "The time allowed for the whole command ran out while the provider was starting.",
+    remedy: "Raise limits.run_duration_ms in the manifest, or for doctor " +
+      "limits.doctor_connectivity_timeout_ms in the host document.",
+  });
+}
+
+/** Longest first, so that a secret that contains another is not left half visible. */
+function masker(secrets: string[]): (text: string) => string {
+  const forms = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  forms.sort((a, b) => b.length - a.length);
+  return (text) => forms.reduce((masked, form) => masked.replaceAll(form, "[masked]"), text);
+}

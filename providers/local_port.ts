@@ -1,0 +1,82 @@
+import { limitBreach, type Limits } from "../lib/config/limits.ts";
+import { utf8Length } from "../lib/json/mod.ts";
+import type {
+  Call,
+  CallFailure,
+  CallResult,
+  ProviderDescription,
+  ProviderPort,
+  Quote,
+} from "../lib/kernel/provider_port.ts";
+import { atDeadline } from "../lib/kernel/waiting.ts";
+import type { Provider } from "./provider.ts";
+
+/**
+ * Acquired providers behind the kernel's interface. It repeats the kernel's checks of selection and
+ * size, because the kernel worker runs model-written code and is not trusted.
+ */
+export class LocalPort implements ProviderPort {
+  readonly #open = new Map<string, Map<number, AbortController>>();
+
+  constructor(
+    private readonly providers: ReadonlyMap<string, Provider>,
+    private readonly limits: Limits,
+  ) {}
+
+  describe(): Promise<ProviderDescription[]> {
+    return Promise.resolve([...this.providers.values()].map((provider) => provider.description));
+  }
+
+  quote(call: Call): Promise<Quote | null> {
+    return Promise.resolve(this.providers.get(call.alias)?.quote?.(call) ?? null);
+  }
+
+  async call(call: Call): Promise<CallResult> {
+    const provider = this.providers.get(call.alias);
+    if (!provider?.description.capabilities.some(({ name }) => name === call.name)) {
+      return refusal("protocol_error", "not_selected", "unsent");
+    }
+    if (utf8Length(call.payload) > this.limits.capability_argument_bytes) {
+      return refusal("limit_exceeded", "request_too_large", "unsent");
+    }
+    const calls = this.#open.get(call.runId) ?? new Map<number, AbortController>();
+    const controller = new AbortController();
+    this.#open.set(call.runId, calls.set(call.callId, controller));
+    const disarm = atDeadline(call.deadline, () => controller.abort());
+    try {
+      return this.#withinHeap(await provider.call(call, controller.signal));
+    } catch (error) {
+      const hint = `The provider crashed with ${(error as Error).name}. This is a fault in ptc.`;
+      return { ...refusal("provider_error", "exception", "unknown"), hint };
+    } finally {
+      disarm();
+      calls.delete(call.callId);
+    }
+  }
+
+  cancel(runId: string, callId: number): void {
+    this.#open.get(runId)?.get(callId)?.abort();
+  }
+
+  close(runId: string): void {
+    this.#open.get(runId)?.forEach((controller) => controller.abort());
+    this.#open.delete(runId);
+    for (const provider of this.providers.values()) provider.endRun?.(runId);
+  }
+
+  #withinHeap(result: CallResult): CallResult {
+    const words = this.limits.provider_heap_words;
+    if (!result.ok || utf8Length(result.payload) <= words * 8) return result;
+    const { message, remedy } = limitBreach("provider_heap_words", words);
+    const failure = refusal("limit_exceeded", "provider_heap_exceeded", "unknown");
+    return { ...failure, hint: `${message}. ${remedy}`, usage: result.usage };
+  }
+}
+
+function refusal(
+  kind: CallFailure["kind"],
+  reason: string,
+  dispatch: CallFailure["dispatch"],
+): CallFailure {
+  return { ok: false, kind, reason, retryable: false, dispatch };
+}
