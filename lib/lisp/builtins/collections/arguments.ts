@@ -1,0 +1,77 @@
+import {
+  callable,
+  type Callee,
+  isCallable,
+  isMap,
+  isNumber,
+  isVector,
+  type LispMap,
+  LispSet,
+  lookup,
+  type Value,
+  type Vector,
+  WholeFloat,
+  wrongType,
+} from "../../core.ts";
+
+/** A function argument, ready for calls with `count` arguments. */
+export function callback(f: Value, count: number, who: string): Callee {
+  if (!isCallable(f)) throw wrongType(who, "a function", f);
+  return callable(f, count);
+}
+
+/** A function of one item, for which a string stands for the field of that name. */
+export function accessor(key: Value, who: string): Callee {
+  if (typeof key !== "string") return callback(key, 1, who);
+  return { run: (item) => lookup(item, key) ?? null };
+}
+
+/** Any number, as the nearest double. */
+export function double(value: Value, who: string, expected = "a number"): number {
+  if (typeof value === "number") return value;
+  if (!isNumber(value)) throw wrongType(who, expected, value);
+  return value instanceof WholeFloat ? value.value : Number(value);
+}
+
+/** A number of items: a fraction rounds up, and what is not positive counts as none. */
+export function amount(value: Value, who: string): number {
+  const count = Math.ceil(double(value, who, "a number of items"));
+  return count > 0 ? count : 0;
+}
+
+/** A step from one item to another, which must move forward. */
+export function stride(value: Value, who: string): number {
+  const step = amount(value, who);
+  if (step === 0) throw wrongType(who, "a positive size or step", value);
+  return step;
+}
+
+/** A position, without its fraction. */
+export function position(value: Value, who: string): number {
+  return Math.trunc(double(value, who, "a numeric index")) || 0;
+}
+
+/** A map, for which nil stands as the empty one. */
+export function mapArgument(value: Value, who: string): LispMap {
+  if (value === null) return {};
+  if (!isMap(value)) throw wrongType(who, "a map", value);
+  return value;
+}
+
+/** A set. */
+export function setArgument(value: Value, who: string): LispSet {
+  if (!(value instanceof LispSet)) throw wrongType(who, "a set", value);
+  return value;
+}
+
+/** A vector. */
+export function vectorArgument(value: Value, who: string): Vector {
+  if (!isVector(value)) throw wrongType(who, "a vector", value);
+  return value;
+}
+
+/** A map entry. */
+export function pairArgument(value: Value, who: string): Vector {
+  if (!isVector(value) || value.length !== 2) throw wrongType(who, "a [key value] pair", value);
+  return value;
+}

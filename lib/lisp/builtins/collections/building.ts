@@ -1,0 +1,152 @@
+import {
+  asDict,
+  type Builtin,
+  chargeItems,
+  type Comparator,
+  type Dict,
+  isMap,
+  isVector,
+  items,
+  LispError,
+  type LispMap,
+  LispSet,
+  MapBuilder,
+  mapComparator,
+  setOf,
+  spend,
+  type Value,
+  type Vector,
+  vectorGet,
+  vectorItems,
+  vectorPush,
+  wrongType,
+} from "../../core.ts";
+import { pairArgument } from "./arguments.ts";
+import { finite } from "./source.ts";
+
+/** The vector with `added` at its end, at a cost that follows the number added. */
+export function appendAll(vector: Vector, added: readonly Value[]): Vector {
+  if (vector.length === 0) return added;
+  if (vector.length > 24 + added.length * 8) return added.reduce(vectorPush, vector);
+  chargeItems(vector.length + added.length);
+  return vectorItems(vector).concat(added);
+}
+
+/** Calls `put` with each entry of `added`, whose items are pairs, maps or nil. */
+function eachEntry(added: readonly Value[], who: string, put: (k: Value, v: Value) => void): void {
+  for (const item of added) {
+    spend(4);
+    if (isMap(item)) asDict(item).collect(put, false);
+    else if (item !== null) {
+      const pair = pairArgument(item, `${who} on a map`);
+      put(vectorGet(pair, 0)!, vectorGet(pair, 1)!);
+    }
+  }
+}
+
+function putAll(map: LispMap, added: readonly Value[], who: string): Dict {
+  let dict = asDict(map);
+  if (dict.size > 0) {
+    eachEntry(added, who, (key, value) => dict = dict.set(key, value));
+    return dict;
+  }
+  const builder = new MapBuilder(mapComparator(map));
+  eachEntry(added, who, (key, value) => builder.set(key, value));
+  return builder.build();
+}
+
+/** `conj` of each item in turn. Keys match exactly, as in a map literal. */
+export function conjAll(coll: Value, added: readonly Value[], who: string): Value {
+  if (coll === null || isVector(coll)) return appendAll(coll ?? [], added);
+  if (isMap(coll)) return putAll(coll, added, who);
+  if (!(coll instanceof LispSet)) throw wrongType(who, "a vector, a map, a set or nil", coll);
+  spend(added.length * 4);
+  if (coll.size === 0) return setOf(added, coll.comparator);
+  return added.reduce((set: LispSet, member) => set.add(member), coll);
+}
+
+/** An empty collection of the same kind and order, or nil for any other value. */
+export function emptyLike(coll: Value): Value {
+  if (coll instanceof LispSet) return setOf([], coll.comparator);
+  if (isMap(coll)) return new MapBuilder(mapComparator(coll)).build();
+  return isVector(coll) ? [] : null;
+}
+
+/** Refuses arguments that do not come as keys and values. */
+export function checkPaired(count: number, who: string): void {
+  if (count % 2 === 0) return;
+  throw new LispError("arity_error", `${who} expects a value after each key; the last has none`);
+}
+
+/** The map of alternating keys and values. */
+export function mapOf(pairs: readonly Value[], who: string, comparator?: Comparator): Dict {
+  checkPaired(pairs.length, who);
+  spend(pairs.length * 2);
+  const builder = new MapBuilder(comparator);
+  for (let i = 0; i < pairs.length; i += 2) builder.set(pairs[i], pairs[i + 1]);
+  return builder.build();
+}
+
+/** The items of a collection as a set. */
+export function toSet(coll: Value, who: string): LispSet {
+  if (coll instanceof LispSet) return coll;
+  const members = items(coll, who);
+  spend(members.length * 4);
+  return setOf(members);
+}
+
+/** Making collections, and adding to them. */
+export const buildingBuiltins: Builtin[] = [
+  {
+    name: "vector",
+    aliases: ["list"],
+    params: ["& items"],
+    doc: "A vector of the arguments.",
+    runAll(args) {
+      chargeItems(args.length);
+      return args;
+    },
+  },
+  {
+    name: "vec",
+    params: ["coll"],
+    doc: "The items as a vector.",
+    run: (coll) => finite(coll, "vec"),
+  },
+  {
+    name: "hash-map",
+    aliases: ["array-map"],
+    params: ["& keyvals"],
+    doc: "A map of alternating keys and values. Of two equal keys the later wins.",
+    runAll: (pairs) => mapOf(pairs, "hash-map"),
+  },
+  {
+    name: "hash-set",
+    params: ["& members"],
+    doc: "A set of the arguments.",
+    runAll: (members) => toSet(members, "hash-set"),
+  },
+  {
+    name: "set",
+    params: ["coll"],
+    doc: "The distinct items as a set.",
+    run: (coll) => toSet(coll, "set"),
+  },
+  {
+    name: "empty",
+    params: ["coll"],
+    doc: "An empty collection of the same kind; nil for anything else.",
+    run: emptyLike,
+  },
+  {
+    name: "conj",
+    params: ["", "coll", "coll x", "coll x & xs"],
+    doc: "Adds items to the end of a vector, members to a set, or [key value] pairs to a map.",
+    run(coll = [], item?: Value) {
+      if (item === undefined) return coll;
+      if (isVector(coll)) return vectorPush(coll, item);
+      return coll instanceof LispSet ? coll.add(item) : conjAll(coll, [item], "conj");
+    },
+    runAll: (args) => conjAll(args[0], args.slice(1), "conj"),
+  },
+];

@@ -1,0 +1,92 @@
+import {
+  type Builtin,
+  chargeItems,
+  compare,
+  isNumber,
+  type LispNumber,
+  type Value,
+  vectorGet,
+  wrongType,
+} from "../../core.ts";
+import { add, multiply } from "../scalars/numbers.ts";
+import { amount, callback, double, position } from "./arguments.ts";
+import { finite, indexes, Stream } from "./source.ts";
+import { through } from "./stage.ts";
+import { mapping } from "./transforms.ts";
+import { emit } from "./visit.ts";
+
+function bound(value: Value): LispNumber {
+  if (!isNumber(value)) throw wrongType("range", "numbers", value);
+  return value;
+}
+
+function range(start: LispNumber, end: LispNumber, step: LispNumber): Value {
+  const [from, to, by] = [double(start, "range"), double(end, "range"), double(step, "range")];
+  if (by === 0) return compare(start, end) === 0 ? [] : new Stream(() => start, [start]);
+  if (to === by * Infinity) return new Stream((i) => add(start, multiply(i, step)), [start, step]);
+  const length = Math.max(Math.ceil((to - from) / by), 0) || 0;
+  chargeItems(length);
+  const out: Value[] = [];
+  if (Number.isSafeInteger(start) && Number.isSafeInteger(step) && Math.abs(to) < 2 ** 53) {
+    for (let x = from; by > 0 ? x < to : x > to; x += by) out.push(x);
+  } else {
+    // Repeated addition rounds as Clojure's does, so `length` is only an estimate here.
+    for (let x = start; compare(end, x) * by > 0; x = add(x, step)) emit(out, x);
+  }
+  return out;
+}
+
+/** Sequences made from a rule. Without a count they are endless, and read on demand. */
+export const generatorBuiltins: Builtin[] = [
+  {
+    name: "range",
+    params: ["", "end", "start end", "start end step"],
+    doc: "Numbers from start (0) by step (1), stopping before end. Endless without one.",
+    run: (first = Infinity, end?: Value, step: Value = 1) =>
+      end === undefined ? range(0, bound(first), 1) : range(bound(first), bound(end), bound(step)),
+  },
+  {
+    name: "repeat",
+    params: ["x", "n x"],
+    doc: "x, n times or endlessly.",
+    run(first, item?: Value) {
+      if (item === undefined) return new Stream(() => first, [first]);
+      const length = Math.max(position(first, "repeat"), 0);
+      chargeItems(length);
+      return new Array(length).fill(item);
+    },
+  },
+  {
+    name: "repeatedly",
+    params: ["f", "n f"],
+    doc: "The results of calling f with no arguments, n times or endlessly.",
+    stepsAll(args) {
+      const f = callback(args.at(-1)!, 0, "repeatedly");
+      const length = args.length === 1 ? Infinity : amount(args[0], "repeatedly");
+      return through(indexes(length), mapping(() => f.run()), args);
+    },
+  },
+  {
+    name: "iterate",
+    params: ["f x"],
+    doc: "The endless sequence x, (f x), (f (f x)) and so on.",
+    steps(f, first) {
+      const callee = callback(f, 1, "iterate");
+      return through(indexes(Infinity), (out, last) => ({
+        ask: (index) => index === 0 ? first : callee.run(last[0]),
+        use: (answer) => emit(out, last[0] = answer),
+      }), [f, first]);
+    },
+  },
+  {
+    name: "cycle",
+    params: ["coll"],
+    doc: "The items over and over, endlessly.",
+    run(coll) {
+      if (coll instanceof Stream) return coll;
+      const vector = finite(coll, "cycle");
+      if (vector.length === 0) return vector;
+      return new Stream((i) => vectorGet(vector, i % vector.length)!, [vector]);
+    },
+  },
+];

@@ -1,0 +1,77 @@
+import {
+  type Callee,
+  charge,
+  compare,
+  isNumber,
+  pending,
+  spend,
+  type Steps,
+  tick,
+  type Value,
+  wrongType,
+} from "../../core.ts";
+
+/** Integers of a modest range are packed with their positions, and sorted with no callback. */
+function packedOrder(keys: readonly Value[], sign: number): Float64Array | undefined {
+  const { length } = keys;
+  let least = Infinity;
+  let most = -Infinity;
+  for (let i = 0; i < length; i++) {
+    const key = keys[i];
+    if (typeof key !== "number" || !Number.isSafeInteger(key)) return undefined;
+    if (key < least) least = key;
+    if (key > most) most = key;
+  }
+  if ((most - least + 1) * length > Number.MAX_SAFE_INTEGER) return undefined;
+  spend(length * 8);
+  const packed = new Float64Array(length);
+  const origin = sign > 0 ? least : most;
+  for (let i = 0; i < length; i++) packed[i] = Math.abs(keys[i] as number - origin) * length + i;
+  packed.sort();
+  for (let i = 0; i < length; i++) packed[i] %= length;
+  return packed;
+}
+
+/** The positions of `keys` in natural order, or the reverse if `sign` is -1. Equal keys stay in order. */
+export function naturalOrder(keys: readonly Value[], sign: number): ArrayLike<number> {
+  charge(keys.length * 8);
+  const packed = keys.length > 64 ? packedOrder(keys, sign) : undefined;
+  return packed ?? keys.map((_, i) => i).sort((a, b) => {
+    spend(1);
+    return compare(keys[a], keys[b]) * sign;
+  });
+}
+
+/** Whether a comparator's answer puts its first argument first. */
+export function comesFirst(answer: Value, who: string): boolean {
+  if (typeof answer === "boolean") return answer;
+  if (isNumber(answer)) return compare(answer, 0) < 0;
+  throw wrongType(who, "its comparator to give a number or a boolean", answer);
+}
+
+/** The positions of `keys` in the order of a program's comparator: a merge sort that can pause. */
+export function* customOrder(keys: readonly Value[], f: Callee, who: string): Steps<number[]> {
+  const { length } = keys;
+  charge(length * 16);
+  let from = keys.map((_, i) => i);
+  let to = from.slice();
+  for (let width = 1; width < length; width *= 2) {
+    for (let start = 0; start < length; start += width * 2) {
+      const middle = Math.min(start + width, length);
+      const end = Math.min(middle + width, length);
+      let left = start;
+      let right = middle;
+      let filled = start;
+      while (left < middle && right < end) {
+        let answer = f.run(keys[from[right]], keys[from[left]]);
+        if (pending(answer)) answer = yield* answer;
+        to[filled++] = comesFirst(answer, who) ? from[right++] : from[left++];
+        if (tick()) yield;
+      }
+      while (left < middle) to[filled++] = from[left++];
+      while (right < end) to[filled++] = from[right++];
+    }
+    [from, to] = [to, from];
+  }
+  return from;
+}

@@ -1,0 +1,187 @@
+import {
+  apply,
+  type Builtin,
+  chargeItems,
+  equal,
+  items,
+  lookup,
+  MapBuilder,
+  type Result,
+  truthy,
+  type Value,
+} from "../../core.ts";
+import { accessor, callback, stride } from "./arguments.ts";
+import { sourceOf } from "./source.ts";
+import { type Stage, through, transducer, transform } from "./stage.ts";
+import { emit, emitAll, rows, type Visitor } from "./visit.ts";
+
+type Ask = Visitor["ask"];
+type Shape = (ask?: Ask) => Stage;
+
+/** Emits each answer. */
+export const mapping: Shape = (ask) => (out) => ({ ask, use: (answer) => emit(out, answer) });
+
+/** Emits the items of each answer. */
+export const catting: Shape = (ask) => (out) => ({
+  ask,
+  use: (answer) => emitAll(out, items(answer, "mapcat")),
+});
+
+const keeping: Shape = (ask) => (out) => ({
+  ask,
+  use(answer) {
+    if (answer !== null) emit(out, answer);
+  },
+});
+
+const selecting = (wanted: boolean): Shape => (ask) => (out) => ({
+  ask,
+  use(answer, item) {
+    if (truthy(answer) === wanted) emit(out, item);
+  },
+});
+
+const firstOfEach: Shape = (ask) => (out, state) => {
+  const seen = new MapBuilder();
+  state.push(seen.keys);
+  return {
+    ask,
+    use(answer, item) {
+      const known = seen.keys.length;
+      if (seen.slot(answer, true) === known) emit(out, item);
+    },
+  };
+};
+
+function each(who: string, shape: Shape, f: Value, coll?: Value): Result {
+  const callee = callback(f, 1, who);
+  return transform(who, coll, f, shape((item) => callee.run(item)));
+}
+
+function eachIndexed(who: string, shape: Shape, f: Value, coll?: Value): Result {
+  const callee = callback(f, 2, who);
+  return transform(who, coll, f, shape((item, index) => callee.run(index, item)));
+}
+
+function eachRow(who: string, shape: Shape, [f, ...colls]: readonly Value[]): Result {
+  callback(f, colls.length, who);
+  const source = rows(colls.map((coll) => sourceOf(coll, who)));
+  return through(source, shape((row) => apply(f, row as Value[])), f);
+}
+
+/** The two-argument `replace`: each item that is a key of `replacements` becomes its value there. */
+export function replaceItems(replacements: Value, coll: Value): Value {
+  const all = items(coll, "replace");
+  chargeItems(all.length);
+  return all.map((item) => {
+    const found = lookup(replacements, item);
+    return found === undefined ? item : found;
+  });
+}
+
+/** Item by item: mapping, filtering and thinning out. */
+export const transformBuiltins: Builtin[] = [
+  {
+    name: "map",
+    aliases: ["mapv"],
+    params: ["f", "f coll", "f c1 c2 & colls"],
+    doc: "The result of f for each item. Several collections are read in step, up to the shortest.",
+    steps: (f, coll) => each("map", mapping, f, coll),
+    stepsAll: (args) => eachRow("map", mapping, args),
+  },
+  {
+    name: "mapcat",
+    params: ["f", "f coll", "f c1 c2 & colls"],
+    doc: "Maps f, which gives collections, and joins them.",
+    steps: (f, coll) => each("mapcat", catting, f, coll),
+    stepsAll: (args) => eachRow("mapcat", catting, args),
+  },
+  {
+    name: "map-indexed",
+    params: ["f", "f coll"],
+    doc: "The result of (f index item) for each item, counting from 0.",
+    steps: (f, coll) => eachIndexed("map-indexed", mapping, f, coll),
+  },
+  {
+    name: "filter",
+    aliases: ["filterv"],
+    params: ["pred", "pred coll"],
+    doc: "The items for which pred is truthy.",
+    steps: (pred, coll) => each("filter", selecting(true), pred, coll),
+  },
+  {
+    name: "remove",
+    params: ["pred", "pred coll"],
+    doc: "The items for which pred gives nil or false.",
+    steps: (pred, coll) => each("remove", selecting(false), pred, coll),
+  },
+  {
+    name: "keep",
+    params: ["f", "f coll"],
+    doc: "Maps f and leaves out the results that are nil.",
+    steps: (f, coll) => each("keep", keeping, f, coll),
+  },
+  {
+    name: "keep-indexed",
+    params: ["f", "f coll"],
+    doc: "The results of (f index item) that are not nil.",
+    steps: (f, coll) => eachIndexed("keep-indexed", keeping, f, coll),
+  },
+  {
+    name: "distinct",
+    params: ["", "coll"],
+    doc: "The first occurrence of each item, in order.",
+    steps: (coll) => transform("distinct", coll, null, firstOfEach()),
+  },
+  {
+    name: "distinct-by",
+    params: ["key coll"],
+    doc: "The first item for each value of key, which is a function or a field name.",
+    steps(key, coll) {
+      const f = accessor(key, "distinct-by");
+      return transform("distinct-by", coll, key, firstOfEach((item) => f.run(item)));
+    },
+  },
+  {
+    name: "dedupe",
+    params: ["", "coll"],
+    doc: "Leaves out each item that equals the one before it.",
+    steps: (coll) =>
+      transform("dedupe", coll, null, (out, last) => ({
+        use(item, _, index) {
+          if (index === 0 || !equal(item, last[0])) emit(out, last[0] = item);
+        },
+      })),
+  },
+  {
+    name: "interpose",
+    params: ["separator", "separator coll"],
+    doc: "The items with separator between each two.",
+    steps: (separator, coll) =>
+      transform("interpose", coll, separator, (out) => ({
+        use(item, _, index) {
+          if (index > 0) emit(out, separator);
+          emit(out, item);
+        },
+      })),
+  },
+  {
+    name: "take-nth",
+    params: ["n", "n coll"],
+    doc: "The first item and every nth after it.",
+    steps(n, coll) {
+      const step = stride(n, "take-nth");
+      return transform("take-nth", coll, null, (out) => ({
+        use(item, _, index) {
+          if (index % step === 0) emit(out, item);
+        },
+      }));
+    },
+  },
+  {
+    name: "cat",
+    params: ["rf"],
+    doc: "The transducer that passes on the items of each input.",
+    steps: (next) => transducer("cat", catting()).at(1).run(next),
+  },
+];

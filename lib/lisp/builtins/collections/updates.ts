@@ -1,0 +1,179 @@
+import {
+  apply,
+  asDict,
+  type Builtin,
+  chargeItems,
+  hold,
+  isMap,
+  isNumber,
+  isVector,
+  items,
+  LispError,
+  lookup,
+  MapBuilder,
+  mapDelete,
+  mapEntries,
+  mapGetExact,
+  mapSet,
+  type Result,
+  spend,
+  truthy,
+  type Value,
+  vectorSet,
+  WholeFloat,
+  wrongType,
+} from "../../core.ts";
+import { callback, double, mapArgument } from "./arguments.ts";
+import { checkPaired, conjAll } from "./building.ts";
+import { keyedItems } from "./maps.ts";
+import { collect, then, visit } from "./visit.ts";
+
+function assoc(coll: Value, key: Value, value: Value, who: string): Value {
+  if (coll === null || isMap(coll)) return mapSet(coll ?? {}, key, value);
+  if (!isVector(coll)) throw wrongType(who, "a map, a vector or nil", coll);
+  const index = isNumber(key) ? double(key, who) : NaN;
+  if (!Number.isInteger(index)) throw wrongType(`${who} on a vector`, "an integer index", key);
+  if (index >= 0 && index <= coll.length) return vectorSet(coll, index, value);
+  throw new LispError(
+    "runtime_error",
+    `${who} on this vector expects an index from 0 to ${coll.length}, got ${index}`,
+  );
+}
+
+/** What `assoc` would replace. Division gives floats, so a whole one serves as an index. */
+function current(coll: Value, key: Value): Value {
+  return lookup(coll, key instanceof WholeFloat && isVector(coll) ? key.value : key) ?? null;
+}
+
+function call(f: Value, value: Value, extra: readonly Value[], who: string): Result {
+  const callee = callback(f, extra.length + 1, who);
+  if (extra.length > 1) return apply(f, [value, ...extra]);
+  return extra.length === 0 ? callee.run(value) : callee.run(value, extra[0]);
+}
+
+/** Replaces the value at `path` with what `change` makes of it. An empty path means the key nil. */
+function changeIn(root: Value, path: Value, who: string, change: (old: Value) => Result): Result {
+  const given = items(path, who);
+  const keys = given.length === 0 ? [null] : given;
+  spend(keys.length * 4);
+  const levels = [root];
+  for (let i = 0; i < keys.length; i++) levels.push(current(levels[i], keys[i]));
+  return then(change(levels[keys.length]), (value) => {
+    for (let i = keys.length - 1; i >= 0; i--) value = assoc(levels[i], keys[i], value, who);
+    return value;
+  });
+}
+
+function update(coll: Value, key: Value, f: Value, extra: readonly Value[]): Result {
+  const changed = call(f, current(coll, key), extra, "update");
+  return then(changed, (value) => assoc(coll, key, value, "update"));
+}
+
+function mergeWith([f, ...maps]: readonly Value[]): Result {
+  if (!maps.some(truthy)) return null;
+  const combine = callback(f, 2, "merge-with");
+  const entries = hold(maps.slice(1).flatMap((map) => mapEntries(mapArgument(map, "merge-with"))));
+  const merged = hold<Value[]>([maps[0] ?? {}]);
+  return visit(entries, {
+    ask(_, index) {
+      const [key, value] = entries[index];
+      const old = isMap(merged[0]) ? mapGetExact(merged[0], key) : lookup(merged[0], key);
+      return old === undefined ? value : combine.run(old, value);
+    },
+    use(value, _, index) {
+      const [coll, key] = [merged[0], entries[index][0]];
+      merged[0] = isMap(coll)
+        ? asDict(coll).set(key, value)
+        : assoc(coll, key, value, "merge-with");
+    },
+  }, () => merged[0]);
+}
+
+/** Maps `f` over the keys (`side` 0) or the values (1). */
+function updateSide(coll: Value, f: Value, side: number, who: string): Result {
+  const callee = callback(f, 1, who);
+  const sides = keyedItems(coll, who);
+  return then(collect(sides[side], hold([]), (item) => callee.run(item)), (changed) => {
+    if (side === 1 && isVector(coll)) return changed;
+    const [keys, values] = sides.with(side, changed as Value[]);
+    chargeItems(keys.length);
+    const builder = new MapBuilder();
+    keys.forEach((key, i) => builder.set(key, values[i]));
+    return builder.build();
+  });
+}
+
+/** Changed copies of maps and vectors. */
+export const updateBuiltins: Builtin[] = [
+  {
+    name: "assoc",
+    params: ["coll key val", "coll key val & keyvals"],
+    doc: "Sets keys of a map or indexes of a vector. It replaces the entry that get would find.",
+    run: (coll, key, value) => assoc(coll, key, value, "assoc"),
+    runAll(args) {
+      checkPaired(args.length - 1, "assoc");
+      let [coll] = args;
+      for (let i = 1; i < args.length; i += 2) coll = assoc(coll, args[i], args[i + 1], "assoc");
+      return coll;
+    },
+  },
+  {
+    name: "assoc-in",
+    params: ["coll path val"],
+    doc: "Sets the value at a path of keys, making maps where there are none.",
+    run: (coll, path, value) => changeIn(coll, path, "assoc-in", () => value) as Value,
+  },
+  {
+    name: "dissoc",
+    params: ["map & keys"],
+    doc: "The map without the entries that get would find for the keys.",
+    runAll: ([map, ...keys]) =>
+      map === null ? null : keys.reduce(mapDelete, mapArgument(map, "dissoc")),
+  },
+  {
+    name: "update",
+    params: ["coll key f", "coll key f arg", "coll key f arg & args"],
+    doc: "Replaces the value under key with (f value args...). A missing value is nil.",
+    steps: (coll, key, f, arg?: Value) => update(coll, key, f, arg === undefined ? [] : [arg]),
+    stepsAll: ([coll, key, f, ...extra]) => update(coll, key, f, extra),
+  },
+  {
+    name: "update-in",
+    params: ["coll path f & args"],
+    doc: "Replaces the value at a path of keys with (f value args...).",
+    stepsAll: (args) =>
+      changeIn(
+        args[0],
+        args[1],
+        "update-in",
+        (old) => call(args[2], old, args.slice(3), "update-in"),
+      ),
+  },
+  {
+    name: "update-keys",
+    params: ["map f"],
+    doc: "The map with each key replaced by (f key).",
+    steps: (map, f) => updateSide(map, f, 0, "update-keys"),
+  },
+  {
+    name: "update-vals",
+    params: ["map f"],
+    doc: "The map with each value replaced by (f value).",
+    steps: (map, f) => updateSide(map, f, 1, "update-vals"),
+  },
+  {
+    name: "merge",
+    params: ["& maps"],
+    doc: "The entries of all the maps, the later winning; nil when all are nil.",
+    runAll(maps) {
+      if (!maps.some(truthy)) return null;
+      return maps.length === 1 ? maps[0] : conjAll(maps[0] ?? {}, maps.slice(1), "merge");
+    },
+  },
+  {
+    name: "merge-with",
+    params: ["f & maps"],
+    doc: "Merges maps, with (f earlier later) as the value of a key that two of them have.",
+    stepsAll: mergeWith,
+  },
+];
