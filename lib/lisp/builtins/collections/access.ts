@@ -15,7 +15,8 @@ import {
   vectorSlice,
   wrongType,
 } from "../../core.ts";
-import { position, vectorArgument } from "./arguments.ts";
+import { toIndex } from "../scalars/arguments.ts";
+import { vectorArgument } from "./arguments.ts";
 import { drop, Stream } from "./source.ts";
 import { then } from "./visit.ts";
 
@@ -124,7 +125,7 @@ export const accessBuiltins: Builtin[] = [
     params: ["coll index", "coll index default"],
     doc: "The item at index, counting from 0. Out of range, default or nil.",
     steps(coll, index, otherwise = null) {
-      const at = position(index, "nth");
+      const at = toIndex(index, "nth");
       let found: Result | undefined;
       if (isVector(coll)) found = vectorGet(coll, at);
       else if (coll instanceof Stream) found = at < 0 ? undefined : coll.at(at);

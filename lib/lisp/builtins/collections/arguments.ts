@@ -3,16 +3,15 @@ import {
   type Callee,
   isCallable,
   isMap,
-  isNumber,
   isVector,
   type LispMap,
   LispSet,
   lookup,
   type Value,
   type Vector,
-  WholeFloat,
   wrongType,
 } from "../../core.ts";
+import { toDouble } from "../scalars/arguments.ts";
 
 /** A function argument, ready for calls with `count` arguments. */
 export function callback(f: Value, count: number, who: string): Callee {
@@ -26,16 +25,9 @@ export function accessor(key: Value, who: string): Callee {
   return { run: (item) => lookup(item, key) ?? null };
 }
 
-/** Any number, as the nearest double. */
-export function double(value: Value, who: string, expected = "a number"): number {
-  if (typeof value === "number") return value;
-  if (!isNumber(value)) throw wrongType(who, expected, value);
-  return value instanceof WholeFloat ? value.value : Number(value);
-}
-
 /** A number of items: a fraction rounds up, and what is not positive counts as none. */
 export function amount(value: Value, who: string): number {
-  const count = Math.ceil(double(value, who, "a number of items"));
+  const count = Math.ceil(toDouble(value, who));
   return count > 0 ? count : 0;
 }
 
@@ -44,11 +36,6 @@ export function stride(value: Value, who: string): number {
   const step = amount(value, who);
   if (step === 0) throw wrongType(who, "a positive size or step", value);
   return step;
-}
-
-/** A position, without its fraction. */
-export function position(value: Value, who: string): number {
-  return Math.trunc(double(value, who, "a numeric index")) || 0;
 }
 
 /** A map, for which nil stands as the empty one. */

@@ -1,27 +1,19 @@
-import {
-  type Builtin,
-  chargeItems,
-  compare,
-  isNumber,
-  type LispNumber,
-  type Value,
-  vectorGet,
-  wrongType,
-} from "../../core.ts";
+import { type Builtin, chargeItems, compare, type Value, vectorGet } from "../../core.ts";
+import { asNumber, toDouble, toIndex } from "../scalars/arguments.ts";
 import { add, multiply } from "../scalars/numbers.ts";
-import { amount, callback, double, position } from "./arguments.ts";
+import { amount, callback } from "./arguments.ts";
 import { finite, indexes, Stream } from "./source.ts";
 import { through } from "./stage.ts";
 import { mapping } from "./transforms.ts";
 import { emit } from "./visit.ts";
 
-function bound(value: Value): LispNumber {
-  if (!isNumber(value)) throw wrongType("range", "numbers", value);
-  return value;
-}
-
-function range(start: LispNumber, end: LispNumber, step: LispNumber): Value {
-  const [from, to, by] = [double(start, "range"), double(end, "range"), double(step, "range")];
+function range(...bounds: Value[]): Value {
+  const [start, end, step] = bounds.map((bound) => asNumber(bound, "range"));
+  const [from, to, by] = [
+    toDouble(start, "range"),
+    toDouble(end, "range"),
+    toDouble(step, "range"),
+  ];
   if (by === 0) return compare(start, end) === 0 ? [] : new Stream(() => start, [start]);
   if (to === by * Infinity) return new Stream((i) => add(start, multiply(i, step)), [start, step]);
   const length = Math.max(Math.ceil((to - from) / by), 0) || 0;
@@ -43,7 +35,7 @@ export const generatorBuiltins: Builtin[] = [
     params: ["", "end", "start end", "start end step"],
     doc: "Numbers from start (0) by step (1), stopping before end. Endless without one.",
     run: (first = Infinity, end?: Value, step: Value = 1) =>
-      end === undefined ? range(0, bound(first), 1) : range(bound(first), bound(end), bound(step)),
+      end === undefined ? range(0, first, 1) : range(first, end, step),
   },
   {
     name: "repeat",
@@ -51,7 +43,7 @@ export const generatorBuiltins: Builtin[] = [
     doc: "x, n times or endlessly.",
     run(first, item?: Value) {
       if (item === undefined) return new Stream(() => first, [first]);
-      const length = Math.max(position(first, "repeat"), 0);
+      const length = Math.max(toIndex(first, "repeat"), 0);
       chargeItems(length);
       return new Array(length).fill(item);
     },

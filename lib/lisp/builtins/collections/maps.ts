@@ -21,8 +21,9 @@ import {
   vectorGet,
   wrongType,
 } from "../../core.ts";
+import { toIndex } from "../scalars/arguments.ts";
 import { notEmpty } from "./access.ts";
-import { mapArgument, pairArgument, position } from "./arguments.ts";
+import { mapArgument, pairArgument } from "./arguments.ts";
 
 /** The keys and the values of a map, or the indexes and the items of a vector. Both are held. */
 export function keyedItems(coll: Value, who: string): [readonly Value[], readonly Value[]] {
@@ -73,7 +74,7 @@ function contains(coll: Value, key: Value): boolean {
   if (!isNumber(key)) {
     throw wrongType("contains? on a string", "an index (use includes? to find text)", key);
   }
-  const index = position(key, "contains?");
+  const index = toIndex(key, "contains?");
   return index >= 0 && index < count(coll, "contains?");
 }
 

@@ -8,7 +8,8 @@ import {
   type Value,
   vectorSlice,
 } from "../../core.ts";
-import { amount, callback, double, stride } from "./arguments.ts";
+import { toDouble } from "../scalars/arguments.ts";
+import { amount, callback, stride } from "./arguments.ts";
 import { appendAll } from "./building.ts";
 import { sourceOf, Stream } from "./source.ts";
 import { type Stage, transducer, transform } from "./stage.ts";
@@ -23,7 +24,7 @@ function windows(who: string, n: Value, step: Value, coll: Value, pad?: Value): 
   const source = sourceOf(coll, who);
   const size = amount(n, who);
   // No group can have a negative or fractional length.
-  if (source.length === 0 || (pad === undefined && size !== double(n, who))) return [];
+  if (source.length === 0 || (pad === undefined && size !== toDouble(n, who))) return [];
   const gap = stride(step, who);
   if (source instanceof Stream) {
     return new Stream((i) => take(size, source.drop(i * gap)), [source]);
@@ -118,6 +119,6 @@ export const partitionBuiltins: Builtin[] = [
     params: ["coll n"],
     doc: "Every way to choose n of the items, each in their original order.",
     run: (coll, n) =>
-      combinations(items(coll, "combinations"), Math.ceil(double(n, "combinations"))),
+      combinations(items(coll, "combinations"), Math.ceil(toDouble(n, "combinations"))),
   },
 ];

@@ -9,8 +9,9 @@ import {
   type Vector,
   vectorSlice,
 } from "../../core.ts";
+import { toIndex } from "../scalars/arguments.ts";
 import { next, notEmpty } from "./access.ts";
-import { amount, callback, position, vectorArgument } from "./arguments.ts";
+import { amount, callback, vectorArgument } from "./arguments.ts";
 import { drop, finite, type Source, sourceOf } from "./source.ts";
 import { eagerly, type Stage, transducer } from "./stage.ts";
 import { emit, take, then, visit } from "./visit.ts";
@@ -179,8 +180,8 @@ export const sliceBuiltins: Builtin[] = [
     run: (vector, start, end = Infinity) =>
       vectorSlice(
         vectorArgument(vector, "subvec"),
-        position(start, "subvec"),
-        position(end, "subvec"),
+        toIndex(start, "subvec"),
+        toIndex(end, "subvec"),
       ),
   },
   {

@@ -23,7 +23,8 @@ import {
   WholeFloat,
   wrongType,
 } from "../../core.ts";
-import { callback, double, mapArgument } from "./arguments.ts";
+import { toDouble } from "../scalars/arguments.ts";
+import { callback, mapArgument } from "./arguments.ts";
 import { checkPaired, conjAll } from "./building.ts";
 import { keyedItems } from "./maps.ts";
 import { collect, then, visit } from "./visit.ts";
@@ -31,7 +32,7 @@ import { collect, then, visit } from "./visit.ts";
 function assoc(coll: Value, key: Value, value: Value, who: string): Value {
   if (coll === null || isMap(coll)) return mapSet(coll ?? {}, key, value);
   if (!isVector(coll)) throw wrongType(who, "a map, a vector or nil", coll);
-  const index = isNumber(key) ? double(key, who) : NaN;
+  const index = isNumber(key) ? toDouble(key, who) : NaN;
   if (!Number.isInteger(index)) throw wrongType(`${who} on a vector`, "an integer index", key);
   if (index >= 0 && index <= coll.length) return vectorSet(coll, index, value);
   throw new LispError(
