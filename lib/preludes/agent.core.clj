@@ -161,7 +161,7 @@
 (defn- evaluate [plan state action]
   (let [response (tool/kernel-eval {"mission" (:mission (current-phase plan state))
                                     "source" (:program action)
-                                    "preview_chars" (:observation-chars plan)
+                                    "preview_chars" (max 1 (- (:observation-chars plan) (count "=> ")))
                                     "read_only" (true? (:read-only? state))})
         {:keys [outcome retryable? terminal?] :as evaluation} (:value response)]
     (cond
@@ -231,6 +231,10 @@
         (cond-> {:status :provider-failure :error error} model (assoc :model model))))))
 
 (defn- run-loop [plan task]
+  ;; A misnamed mission should not come to light only after earlier phases have acted.
+  (doseq [{:keys [mission]} (rest (:phases plan))]
+    (let [context (kernel/mission-model-context mission)]
+      (when-not (string? context) (fail context))))
   (loop [state (begin-phase plan {:turn 0 :messages []} 0 task)]
     (if (:status state) state (recur (take-turn plan state)))))
 

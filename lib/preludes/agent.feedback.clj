@@ -27,14 +27,15 @@
   "Shows a program's value and println output in at most max-chars of untrusted text."
   [evaluation max-chars]
   (let [preview (:preview evaluation)
-        value (defuse (or (:text preview) (pr-str (:value evaluation))))
-        printed (defuse (str/join "\n" (:prints evaluation)))
+        value (str "=> " (defuse (or (:text preview) (pr-str (:value evaluation)))))
+        printed (defuse (str/join (map #(str % "\n") (:prints evaluation))))
         output (clip printed (max (quot max-chars 2) (- max-chars (count value))))
         shown (clip value (- max-chars (count output)))]
     (lines
       "The program ran."
-      (untrusted (lines (when (not= "" output) output) (str "=> " shown)))
-      (when (not= output printed) "The println output was truncated.")
+      (untrusted (str output shown))
+      (when (or (:prints-truncated? evaluation) (not= output printed))
+        "The println output was truncated.")
       (when (or (:truncated? preview) (not= shown value))
         (str "The preview was truncated to fit " max-chars " characters."
              (when (= :continued (:outcome evaluation))
