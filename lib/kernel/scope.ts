@@ -50,7 +50,7 @@ export class Scope {
     if (kind === "memory_exceeded") return `${prefix}_heap_words`;
     if (kind === "loop_limit_exceeded") return `${prefix}_loop_iterations`;
     if (kind === "parallel_capacity_exceeded") return "live_provider_tasks";
-    if (kind !== "timeout") return undefined;
+    if (kind !== "timeout" || details.limit === "regex") return undefined;
     return details.limit === "parallel" ? "parallel_timeout_ms" : `${prefix}_timeout_ms`;
   }
 }
