@@ -42,7 +42,7 @@ interface Walk {
 export function schemaShape(schema: Json, { literals = true } = {}): string {
   for (let depth = MAX_DEPTH;; depth--) {
     const walk = { root: schema, literals, nodes: 0 };
-    const text = shape(schema, walk, depth, []);
+    const text = shape(schema, walk, depth, ["#"]);
     if (depth === 1 || (text.length <= MAX_CHARS && walk.nodes <= MAX_NODES)) {
       return clip(text, MAX_CHARS);
     }

@@ -188,7 +188,7 @@ Deno.test("a value that breaks the contract is corrected without echoing values"
     assert.match(run.told(1), part);
   }
   assert.match(run.told(2), /\/level .*enum/);
-  assert.match(run.requests[0].system, /"count" :int\(minimum 3\), "level" :string\}$/);
+  assert.match(run.requests[0].system, /"level" :string, "count" :int\(minimum 3\)\}$/);
   assert.doesNotMatch(run.requests[0].system + run.told(1) + run.told(2), /zebra|yak|ibex|lynx/);
 });
 
