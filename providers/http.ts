@@ -35,33 +35,16 @@ export function isLoopback(url: URL): boolean {
   return /^(localhost|\[::1\]|127\.\d+\.\d+\.\d+)$/.test(url.hostname);
 }
 
-const port = (url: URL) => Number(url.port) || (url.protocol === "https:" ? 443 : 80);
-
 /** The `host:port` that a `net` permission needs for the URL. */
 export function netAddress(url: URL): string {
-  return `${url.hostname}:${port(url)}`;
+  return `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`;
 }
 
-const directClients = new Map<string, Deno.HttpClient>();
-
-/**
- * Deno applies `HTTP_PROXY` even to loopback, which would hand a key to the proxy in clear. This
- * client is for plain http only: it would carry an https request without TLS.
- */
-function directClient(url: URL): Deno.HttpClient {
-  const address = netAddress(url);
-  let client = directClients.get(address);
-  if (!client) {
-    const hostname = url.hostname.replace(/^\[|\]$/g, "");
-    client = Deno.createHttpClient({ proxy: { transport: "tcp", hostname, port: port(url) } });
-    directClients.set(address, client);
-  }
-  return client;
-}
-
-/** Deno tells connection failures apart only in its messages. */
+/** `node:http` names the system call that failed. `fetch` tells failures apart only in words. */
 function classify(error: unknown): HttpFailure {
   if (error instanceof Deno.errors.NotCapable) return "denied";
+  const { syscall } = error as { syscall?: string };
+  if (syscall === "connect" || error instanceof AggregateError) return "refused";
   let text = "";
   for (let at = error; at instanceof Error; at = at.cause) text += ` ${at.message}`;
   const [, stage] = text.split("client error (Connect)");
@@ -70,16 +53,21 @@ function classify(error: unknown): HttpFailure {
   return /certificate|tls|handshake|corrupt message|alert/i.test(stage) ? "tls" : "refused";
 }
 
+/** When a kept-alive connection dies, Deno sends a string or byte body again, but never a Blob. */
+function fetchOnce(url: URL, init: RequestInit): Promise<Response> {
+  const resendable = typeof init.body === "string" || init.body instanceof Uint8Array;
+  const body = resendable ? new Blob([init.body as BlobPart]) : init.body;
+  return fetch(url, { ...init, body, redirect: "manual" });
+}
+
 /** `fetch`, at most once. Throws an {@linkcode HttpError}, or the reason of an aborted signal. */
 export async function send(address: string | URL, init: RequestInit = {}): Promise<Response> {
   const url = new URL(address);
   let response: Response;
   try {
-    const client = url.protocol === "http:" && isLoopback(url) ? directClient(url) : undefined;
-    // When a kept-alive connection dies, Deno sends a string or byte body again, but never a Blob.
-    const resendable = typeof init.body === "string" || init.body instanceof Uint8Array;
-    const body = resendable ? new Blob([init.body as BlobPart]) : init.body;
-    response = await fetch(url, { ...init, body, client, redirect: "manual" });
+    response = await (url.protocol === "http:" && isLoopback(url)
+      ? (await import("./loopback.ts")).fetchLoopback(url, init)
+      : fetchOnce(url, init));
   } catch (error) {
     init.signal?.throwIfAborted();
     throw new HttpError(classify(error), error);

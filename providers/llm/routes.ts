@@ -111,6 +111,7 @@ export const ROUTES: readonly Route[] = [
     path: "/openai/v1",
     catalog: "groq",
     jsonObject: true,
+    refuses: ["presence_penalty", "frequency_penalty"],
   },
   {
     name: "ollama",

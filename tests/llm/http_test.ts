@@ -15,7 +15,7 @@ Deno.test("a refused connection and a failed handshake are known to be unsent", 
   assert.deepEqual(await failure(send(server.url)), ["refused", false]);
 });
 
-Deno.test("a request on a kept-alive connection that dies is not sent again", async () => {
+Deno.test("a request whose connection dies is not sent again, even after an earlier one", async () => {
   const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   let received = 0;
   const serving = (async () => {
@@ -38,14 +38,24 @@ Deno.test("a request on a kept-alive connection that dies is not sent again", as
   await serving;
 });
 
-Deno.test("the byte ceiling counts a compressed body as it is decoded", async () => {
-  const zeros = new Blob([new Uint8Array(1_000_000)]).stream().pipeThrough(
-    new CompressionStream("gzip"),
-  );
-  const headers = { "content-encoding": "gzip" };
-  await using server = startModelServer([new Response(zeros, { headers }), new Response("12345")]);
-  assert.deepEqual(await failure(readBody(await send(server.url), 50_000)), ["too_large", true]);
+Deno.test("a body may fill its ceiling, but not pass it", async () => {
+  await using server = startModelServer([new Response("123456"), new Response("12345")]);
+  assert.deepEqual(await failure(readBody(await send(server.url), 5)), ["too_large", true]);
   assert.equal((await readBody(await send(server.url), 5)).length, 5);
+});
+
+Deno.test("the request line holds only the path, and a body cut short is a failure", async () => {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const response = send(`http://127.0.0.1:${listener.addr.port}/v1?a=1`);
+  const connection = await listener.accept();
+  const head = new Uint8Array(1024);
+  await connection.read(head);
+  assert.match(new TextDecoder().decode(head), /^GET \/v1\?a=1 HTTP/);
+  await connection.write(
+    new TextEncoder().encode("HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\nhalf"),
+  );
+  connection.close();
+  assert.deepEqual(await failure(readBody(await response, 99)), ["broken", true]);
 });
 
 Deno.test("loopback is reached directly although HTTP_PROXY is set", async () => {

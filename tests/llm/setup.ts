@@ -78,7 +78,7 @@ export const never = new AbortController().signal;
 
 /** The parsed response to a request that must succeed. */
 export async function ask(provider: Provider, request: unknown = HI) {
-  const result = await provider.call(callOf(request), never);
+  const result = await provider.call(callOf(request), AbortSignal.timeout(60_000));
   assert(result.ok, JSON.stringify(result));
   return JSON.parse(result.payload);
 }

@@ -1,0 +1,46 @@
+/**
+ * Plain http to this machine, on `node:http`. Deno's `fetch` applies `HTTP_PROXY` even to loopback,
+ * which would hand a key to the proxy in clear. Its `tcp` transport avoids that, but writes the whole
+ * URL in the request line, to which servers such as llama.cpp's answer 404.
+ */
+
+import { Agent, type IncomingMessage, request } from "node:http";
+
+/** Deno would send a request again when a reused connection dies, and a new one is cheap here. */
+const agent = new Agent({ keepAlive: false });
+
+const BODILESS = [204, 205, 304];
+
+function toResponse(incoming: IncomingMessage): Response {
+  const headers = new Headers();
+  const { rawHeaders, statusCode: status } = incoming;
+  for (let i = 0; i < rawHeaders.length; i += 2) headers.append(rawHeaders[i], rawHeaders[i + 1]);
+  if (BODILESS.includes(status!)) {
+    incoming.resume();
+    return new Response(null, { status, headers });
+  }
+  const body = new ReadableStream<Uint8Array>({
+    start(stream) {
+      incoming.pause();
+      incoming.on("data", (chunk) => (stream.enqueue(chunk), incoming.pause()));
+      incoming.on("end", () => stream.close());
+      incoming.on("error", (error) => stream.error(error));
+    },
+    pull: () => void incoming.resume(),
+    cancel: () => void incoming.removeAllListeners("data").removeAllListeners("end").destroy(),
+  });
+  return new Response(body, { status, headers });
+}
+
+/** Like `fetch`, without redirects or compression. */
+export async function fetchLoopback(url: URL, init: RequestInit): Promise<Response> {
+  const source = new Response(init.body, { headers: init.headers });
+  const headers = Object.fromEntries(source.headers);
+  const body = init.body ? await source.bytes() : undefined;
+  const { method, signal } = init;
+  const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(url, { method, headers, agent, signal: signal ?? undefined }, resolve)
+      .on("error", reject).end(body);
+  });
+  return toResponse(incoming);
+}
