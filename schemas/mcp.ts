@@ -30,6 +30,10 @@ function transport() {
     "auto",
   );
   const binding = doc("The name of a credential.", name());
+  const variable = doc(
+    'Declare the value under "credentials", and write {"binding": ITS_NAME} here.',
+    z.strictObject({ binding }),
+  );
   const auth = () =>
     z.discriminatedUnion("scheme", [
       z.strictObject({ scheme: z.enum(["bearer", "basic"]), binding }),
@@ -48,7 +52,7 @@ function transport() {
       cwd: preset("Its working folder, relative to the host document.", text(4096), "."),
       env: preset(
         'Variables that receive credentials, each as {"binding": CREDENTIAL}.',
-        map(VARIABLE, z.strictObject({ binding }), 0, 249),
+        map(VARIABLE, variable, 0, 249),
         {},
       ),
       inherit_environment: preset(

@@ -41,7 +41,7 @@ const CATALOG = [
     invalid_json: ["an application file is not JSON", "Correct the syntax."],
     limit_unavailable: ["the manifest sets a limit that the host has not turned on", "Set it under limits in the host document first."],
     override_invalid: ["the component override cannot be applied", "See component overrides in `ptc docs manifest`."],
-    reference_missing: ["a file that the application names cannot be read", "Paths start at the manifest's folder and stay inside it."],
+    reference_missing: ["a file that the application names cannot be read", "Check the path. Those in a manifest start at its folder; --input also tries the working folder."],
     required_property_missing: ["the manifest lacks a required key", "See `ptc docs schema-manifest`."],
     schema_violation: ["the manifest breaks its schema", "See `ptc docs schema-manifest`."],
   } },
