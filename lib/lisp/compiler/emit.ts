@@ -1,0 +1,311 @@
+import { Closure, Code } from "../runtime/closure.ts";
+import { Global } from "../runtime/globals.ts";
+import { support } from "../runtime/support.ts";
+import type { Span } from "../syntax/form.ts";
+import { Keyword } from "../values/keyword.ts";
+import type { Callee, Value } from "../values/types.ts";
+import { Frame } from "./frame.ts";
+import { inline, type Operand } from "./inline.ts";
+import { ALLOCATES, type FnNode, type Local, type Node, type Routine, traits } from "./ir.ts";
+
+/**
+ * - `leaf`: bounded work with no calls of other Lisp functions, as plain code.
+ * - `attempt`: plain code that is abandoned if it needs to pause.
+ * - `steps`: a generator.
+ */
+export type Mode = "leaf" | "attempt" | "steps";
+
+type NodeOf<Op> = Extract<Node, { op: Op }>;
+
+const NIL: Operand = { code: "null", atom: true };
+/** Statements that count as one unit of fuel. */
+const STATEMENTS_PER_UNIT = 16;
+
+/**
+ * Writes one routine as JavaScript statements. Names are generated and constants other than small
+ * integers travel in a table, so no text of the program becomes source.
+ */
+class Emitter {
+  private readonly lines: string[] = [];
+  private readonly constants = new Map<unknown, string>();
+  private readonly variables: string[] = [];
+  private readonly places: Span[];
+  private readonly frame = new Frame();
+  private readonly labels = new Map<object, string>();
+
+  constructor(private readonly routine: Routine, private readonly mode: Mode) {
+    this.places = [routine.at];
+  }
+
+  build(): Callee["run"] {
+    const { routine, mode, frame } = this;
+    const params = routine.params.map(variable);
+    const captured = [...routine.captures.locals].map((l, i) =>
+      `${variable(l)}=this.captured[${i}]`
+    );
+    for (const param of params) frame.hold(param);
+    if (captured.length > 0) frame.hold("this");
+    this.refuel();
+    const result = this.emit(routine.body).code;
+    let body = `${this.lines.join("\n")}\n${frame.used ? "m.top=base;" : ""}return ${result};`;
+    if (mode !== "attempt") {
+      body = `try{${body}}catch(e){throw trace(e,${this.table(routine)},${
+        this.table(this.places)
+      }[p]);}`;
+    }
+    const locals = ["p=0", ...captured, ...this.variables];
+    if (frame.used) locals.push("held=m.held", "base=m.top");
+    const enter = mode === "attempt" ? `if(!m.attempting)return attempt(this,[${params}]);` : "";
+    const cost = Math.ceil(this.lines.length / STATEMENTS_PER_UNIT);
+    const table = [...this.constants.values()].map((name, i) => `,${name}=table[${i}]`).join("");
+    const source = `"use strict";const {${Object.keys(support())}}=support,cost=${cost}${table};` +
+      `return (function${
+        mode === "steps" ? "*" : ""
+      }(${params}){${enter}let ${locals};\n${body}});`;
+    return new Function("support", "table", source)(support(), [...this.constants.keys()]);
+  }
+
+  private emit(node: Node): Operand {
+    switch (node.op) {
+      case "constant":
+        return this.constant(node.value);
+      case "local":
+        this.frame.use(node.local);
+        return { code: variable(node.local) };
+      case "cell":
+        if (node.cell.value !== undefined) return this.constant(node.cell.value);
+        return this.assign(`readCell(${this.table(node.cell)})`, node.at);
+      case "global": {
+        const global = this.table(new Global(node.name, node.builtin));
+        return this.assign(`${global}.epoch===m.epoch?${global}.value:${global}.read()`, node.at);
+      }
+      case "do": {
+        const { size } = this.frame;
+        const result = node.body.reduce((_, step) => this.emit(step), NIL);
+        this.frame.release(size);
+        return result;
+      }
+      case "bind":
+        this.bind(node.local, this.emit(node.value).code);
+        return NIL;
+      case "letfn":
+        return this.letfn(node);
+      case "fn":
+        return this.assign(this.closure(node, `[${this.captures(node)}]`));
+      case "if":
+        return this.branch(node);
+      case "call":
+        return this.call(node);
+      case "operation":
+        return this.operation(node);
+      case "loop":
+        return this.loop(node);
+      case "recur": {
+        const values = this.operands(node.args).map(({ code }) => this.assign(code).code);
+        const updates = node.target.locals.map((local, i) => `${variable(local)}=${values[i]};`);
+        this.lines.push(`${updates.join("")}continue ${this.labels.get(node.target)};`);
+        return NIL;
+      }
+      case "each":
+        return this.each(node);
+      case "break":
+        this.lines.push(`break ${this.labels.get(node.local)};`);
+        return NIL;
+    }
+  }
+
+  private table(value: unknown): string {
+    let name = this.constants.get(value);
+    if (!name) this.constants.set(value, name = `k${this.constants.size}`);
+    return name;
+  }
+
+  private constant(value: Value): Operand {
+    if (value === null || typeof value === "boolean") return { code: String(value), atom: true };
+    if (typeof value === "number" && (value | 0) === value) {
+      return { code: `(${value})`, small: true };
+    }
+    const code = this.table(value);
+    const name = value instanceof Keyword ? value.name : value;
+    if (typeof name !== "string") return { code };
+    return {
+      code,
+      atom: true,
+      member: name in Object.prototype ? undefined : () => this.table(name),
+    };
+  }
+
+  private temporary(): string {
+    const name = `t${this.variables.length}`;
+    this.variables.push(name);
+    return name;
+  }
+
+  /** Notes the place to blame for an error. A failed attempt is run again to find it. */
+  private place(at: Span): void {
+    if (this.mode !== "attempt") this.lines.push(`p=${this.places.push(at) - 1};`);
+  }
+
+  private assign(expression: string, at?: Span): Operand {
+    const code = this.temporary();
+    if (at) this.place(at);
+    this.lines.push(`${code}=${expression};`);
+    return { code };
+  }
+
+  private bind(local: Local, expression: string): void {
+    this.variables.push(variable(local));
+    this.lines.push(`${variable(local)}=${expression};`);
+    this.frame.hold(variable(local), local);
+  }
+
+  private refuel(): void {
+    this.lines.push("if((m.fuel-=cost)<0)refuel();");
+    if (this.mode === "steps") this.lines.push("if(m.due)yield;");
+  }
+
+  private register(): void {
+    this.lines.push(this.frame.register());
+  }
+
+  /** Finishes the call whose result is in `code`. */
+  private finish({ code }: Operand): void {
+    const wait = this.mode === "steps" ? `${code}=yield ${code}` : "throw ABANDON";
+    this.lines.push(`if(typeof ${code}==="object"&&${code}!==null&&${code}.next===NEXT)${wait};`);
+  }
+
+  /** Evaluates nodes in order, holding each value while the later ones run. */
+  private operands(nodes: readonly Node[], thenRegister = false): Operand[] {
+    const { size } = this.frame;
+    const operands = nodes.map((node) => {
+      const operand = this.emit(node);
+      if (node.op !== "constant" && node.op !== "global" && node.op !== "cell") {
+        this.frame.hold(operand.code);
+      }
+      return operand;
+    });
+    if (thenRegister) this.register();
+    this.frame.release(size);
+    return operands;
+  }
+
+  private captures({ routines }: FnNode): string {
+    return [...routines[0].captures.locals].map(variable).join();
+  }
+
+  private closure({ routines }: FnNode, captured: string): string {
+    const made = routines.map((routine) =>
+      `new Closure(${this.table(Code.of(routine))},${captured})`
+    );
+    return made.length === 1 ? made[0] : `new Overloads([${made}])`;
+  }
+
+  private letfn({ bindings }: NodeOf<"letfn">): Operand {
+    const fills = bindings.map(([local, fn]) => {
+      const captured = this.assign("[]").code;
+      this.bind(local, this.closure(fn, captured));
+      return `${captured}.push(${this.captures(fn)});`;
+    });
+    this.lines.push(fills.join(""));
+    return NIL;
+  }
+
+  /** A chain of else branches is written flat, so that a long `cond` does not nest. */
+  private branch(first: NodeOf<"if">): Operand {
+    // Every path must leave the same values registered, so they are registered before the paths part.
+    if (traits(first) & ALLOCATES) this.register();
+    const result = this.temporary();
+    this.lines.push(`${result}:{`);
+    let node: Node = first;
+    for (; node.op === "if"; node = node.otherwise) {
+      const test = this.emit(node.test).code;
+      this.lines.push(`if(${test}!==null&&${test}!==false){`);
+      this.lines.push(`${result}=${this.emit(node.then).code};break ${result};}`);
+    }
+    this.lines.push(`${result}=${this.emit(node).code};}`);
+    return { code: result };
+  }
+
+  private call({ callee, args, at }: NodeOf<"call">): Operand {
+    const [fn, ...values] = this.operands([callee, ...args]).map(({ code }) => code);
+    this.register();
+    const count = args.length;
+    const known = callee.op === "cell" && callee.cell.value instanceof Closure &&
+      callee.cell.value.arity === count;
+    const checked =
+      `(${fn} instanceof Closure&&${fn}.arity===${count}?${fn}:callable(${fn},${count}))`;
+    const result = this.assign(`${known ? fn : checked}.run(${values})`, at);
+    this.finish(result);
+    return result;
+  }
+
+  private operation({ operation, args, at }: NodeOf<"operation">): Operand {
+    const operands = this.operands(args, !operation.light);
+    const list = operands.map(({ code }) => code).join();
+    const direct = `${this.table(operation.run)}(${operation.all ? `[${list}]` : list})`;
+    const result = { code: this.temporary() };
+    this.place(at);
+    const fast = operation.steps
+      ? undefined
+      : inline(operation.inline, result.code, operands, direct);
+    this.lines.push(fast ?? `${result.code}=${direct};`);
+    if (operation.steps) this.finish(result);
+    return result;
+  }
+
+  /** Writes a loop whose turns `counter` counts, around what `body` writes. */
+  private repeat(node: NodeOf<"loop" | "each">, body: (counter: string) => void): void {
+    if (traits(node) & ALLOCATES) this.register();
+    const { size } = this.frame;
+    const counter = this.temporary();
+    this.labels.set(node.op === "loop" ? node.target : node.local, counter);
+    this.lines.push(`${counter}:for(${counter}=0;;${counter}++){`);
+    this.place(node.at);
+    this.lines.push(`if(${counter}>m.loopLimit)throw loopLimitError();`);
+    this.refuel();
+    this.frame.loops++;
+    body(counter);
+    this.frame.loops--;
+    this.frame.release(size);
+    this.lines.push("}");
+  }
+
+  private loop(node: NodeOf<"loop">): Operand {
+    const names = node.target.locals.map(variable);
+    this.variables.push(...names);
+    this.operands(node.args).forEach(({ code }, i) => this.lines.push(`${names[i]}=${code};`));
+    const result = this.temporary();
+    this.repeat(node, () => {
+      for (const name of names) this.frame.hold(name);
+      this.lines.push(`${result}=${this.emit(node.body).code};break;`);
+    });
+    return { code: result };
+  }
+
+  private each(node: NodeOf<"each">): Operand {
+    const source = this.operands([node.source], true)[0].code;
+    const next = this.assign(`${source} instanceof Endless?${source}.open():null`).code;
+    const all = this.assign(`${next}?${source}:items(${source},"for")`, node.at).code;
+    const { size } = this.frame;
+    this.frame.hold(all);
+    this.repeat(node, (counter) => {
+      const item = this.assign(`${next}?${next}():${all}[${counter}]`);
+      this.lines.push(`if(${next})`);
+      this.finish(item);
+      this.lines.push(`if(${item.code}===undefined)break;`);
+      this.bind(node.local, item.code);
+      this.emit(node.body);
+    });
+    this.frame.release(size);
+    return NIL;
+  }
+}
+
+function variable(local: Local): string {
+  return `v${local.id}`;
+}
+
+/** The JavaScript function for a routine. It is called with its closure as `this`. */
+export function emit(routine: Routine, mode: Mode): Callee["run"] {
+  return new Emitter(routine, mode).build();
+}

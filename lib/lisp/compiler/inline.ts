@@ -1,0 +1,95 @@
+/** Fast paths for the commonest builtins. Whatever a path does not cover goes to the builtin. */
+
+/** A value in emitted code. */
+export interface Operand {
+  readonly code: string;
+  /** It is a small integer literal. */
+  readonly small?: boolean;
+  /** It is a constant that only `===` can match. */
+  readonly atom?: boolean;
+  /** For a constant key: the name of a constant with the member to read from a JSON object. */
+  readonly member?: () => string;
+}
+
+/** Gives statements that set `to`, or nothing. `slow` is the expression that calls the builtin. */
+type Template = (to: string, args: readonly Operand[], slow: string) => string | undefined;
+
+const ZERO: Operand = { code: "0", small: true };
+const ONE: Operand = { code: "1", small: true };
+
+function each(args: readonly Operand[], test: (code: string) => string): string {
+  return args.filter(({ small }) => !small).map(({ code }) => test(code)).join("&&") || "true";
+}
+
+function numbers(args: readonly Operand[]): string {
+  return each(args, (code) => `typeof ${code}==="number"`);
+}
+
+/** A JavaScript result is right when it is a safe integer exactly if both operands are. */
+function arithmetic(operator: string, right?: Operand): Template {
+  return (to, given, slow) => {
+    const args = right ? [...given, right] : given;
+    if (args.length !== 2) return;
+    // Adding zero turns a product of -0 into the integer 0.
+    const result = `${args[0].code} ${operator} ${args[1].code}${operator === "*" ? "+0" : ""}`;
+    const exact = `isInt(${to})===(${each(args, (code) => `isInt(${code})`)})`;
+    const small = each([...args, { code: to }], (code) => `(${code}|0)===${code}`);
+    return `if(!(${numbers(args)}&&(${to}=${result},${small}||${exact})))${to}=${slow};`;
+  };
+}
+
+function comparison(operator: string, right?: Operand): Template {
+  return (to, given, slow) => {
+    const args = right ? [...given, right] : given;
+    if (args.length !== 2) return;
+    return `${to}=${numbers(args)}?${args[0].code} ${operator} ${args[1].code}:${slow};`;
+  };
+}
+
+function equality(operator: string): Template {
+  return (to, args, slow) =>
+    args.length === 2 && args.some(({ atom }) => atom)
+      ? `${to}=${args[0].code}${operator}${args[1].code};`
+      : comparison(operator)(to, args, slow);
+}
+
+const get: Template = (to, [{ code: from }, key], slow) =>
+  key.member &&
+  `${to}=${from}!==null&&(${from}).constructor===Object?${from}[${key.member()}]:` +
+    `${from} instanceof Dict?${from}.get(${key.code}):undefined;if(${to}===undefined)${to}=${slow};`;
+
+const TEMPLATES = new Map<string | undefined, Template>([
+  ["+", arithmetic("+")],
+  ["-", arithmetic("-")],
+  ["*", arithmetic("*")],
+  ["inc", arithmetic("+", ONE)],
+  ["dec", arithmetic("-", ONE)],
+  ["<", comparison("<")],
+  [">", comparison(">")],
+  ["<=", comparison("<=")],
+  [">=", comparison(">=")],
+  ["zero?", comparison("===", ZERO)],
+  ["pos?", comparison(">", ZERO)],
+  ["neg?", comparison("<", ZERO)],
+  ["=", equality("===")],
+  ["not=", equality("!==")],
+  ["not", (to, [{ code }]) => `${to}=${code}===null||${code}===false;`],
+  ["nil?", (to, [{ code }]) => `${to}=${code}===null;`],
+  ["some?", (to, [{ code }]) => `${to}=${code}!==null;`],
+  ["get", get],
+]);
+
+const LIGHT = new Set("/ mod rem quot min max abs even? odd? count contains? empty? ==".split(" "));
+
+/** Whether the builtin `name` allocates nothing worth counting. */
+export function isLight(name: string): boolean {
+  return TEMPLATES.has(name) || LIGHT.has(name);
+}
+
+/** The statements for a call of the builtin `name`, if it has a fast path for these operands. */
+export function inline(
+  name: string | undefined,
+  ...call: Parameters<Template>
+): string | undefined {
+  return TEMPLATES.get(name)?.(...call);
+}

@@ -1,0 +1,157 @@
+import type { Source, Span } from "../syntax/form.ts";
+import type { Result, Value } from "../values/types.ts";
+
+/** A parameter or binding. */
+export interface Local {
+  readonly id: number;
+  readonly owner: Captures;
+  uses: number;
+}
+
+/** The locals of enclosing functions that a function uses. */
+export interface Captures {
+  readonly parent: Captures | undefined;
+  readonly locals: Set<Local>;
+}
+
+/** One arity of a function. The last parameter of a variadic one takes the rest. */
+export interface Routine {
+  readonly name: string;
+  readonly source: Source;
+  readonly at: Span;
+  readonly params: readonly Local[];
+  readonly variadic: boolean;
+  readonly captures: Captures;
+  readonly body: Node;
+}
+
+/** A definition in a component, which has its value before any other component runs. */
+export interface Cell {
+  readonly ref: string;
+  value: Value | undefined;
+}
+
+/** A TypeScript function that emitted code calls directly. */
+export interface Operation {
+  run(...args: never[]): Result;
+  /** It takes its arguments as one array. */
+  readonly all?: boolean;
+  /** It may give steps. */
+  readonly steps?: boolean;
+  /** It allocates nothing worth counting, so the caller need not register what it holds. */
+  readonly light?: boolean;
+  /** The builtin whose fast path applies. */
+  readonly inline?: string;
+}
+
+/** Where a `recur` jumps to. */
+export interface Target {
+  readonly locals: readonly Local[];
+  used: boolean;
+}
+
+export interface FnNode {
+  readonly op: "fn";
+  readonly routines: readonly Routine[];
+}
+
+/** What the analyzer makes of a form. A `bind` or `letfn` lasts to the end of its `do`. */
+export type Node =
+  | { readonly op: "constant"; readonly value: Value }
+  | { readonly op: "local"; readonly local: Local }
+  | { readonly op: "cell"; readonly cell: Cell; readonly at: Span }
+  | { readonly op: "global"; readonly name: string; readonly builtin?: Value; readonly at: Span }
+  | { readonly op: "do"; readonly body: readonly Node[] }
+  | { readonly op: "bind"; readonly local: Local; readonly value: Node }
+  | { readonly op: "letfn"; readonly bindings: readonly (readonly [Local, FnNode])[] }
+  | { readonly op: "if"; readonly test: Node; readonly then: Node; readonly otherwise: Node }
+  | FnNode
+  | {
+    readonly op: "call";
+    readonly callee: Node;
+    readonly args: readonly Node[];
+    readonly at: Span;
+  }
+  | {
+    readonly op: "operation";
+    readonly operation: Operation;
+    readonly args: readonly Node[];
+    readonly at: Span;
+  }
+  | {
+    readonly op: "loop";
+    readonly target: Target;
+    readonly args: readonly Node[];
+    readonly body: Node;
+    readonly at: Span;
+  }
+  | { readonly op: "recur"; readonly target: Target; readonly args: readonly Node[] }
+  | {
+    readonly op: "each";
+    readonly local: Local;
+    readonly source: Node;
+    readonly body: Node;
+    readonly at: Span;
+  }
+  | { readonly op: "break"; readonly local: Local };
+
+export const NIL: Node = { op: "constant", value: null };
+
+export function constant(value: Value): Node {
+  return { op: "constant", value };
+}
+
+export function sequence(body: readonly Node[]): Node {
+  return body.length === 0 ? NIL : { op: "do", body };
+}
+
+export function branch(test: Node, then: Node, otherwise: Node = NIL): Node {
+  return { op: "if", test, then, otherwise };
+}
+
+export function perform(operation: Operation, args: readonly Node[], at: Span): Node {
+  return { op: "operation", operation, args, at };
+}
+
+/** The node may allocate, so what the frame holds must be registered first. */
+export const ALLOCATES = 1;
+/** The node may run for long, or call something that pauses. */
+export const UNBOUNDED = 2;
+
+const known = new WeakMap<Node, number>();
+
+function allTraits(nodes: readonly Node[]): number {
+  let found = 0;
+  for (const node of nodes) found |= traits(node);
+  return found;
+}
+
+/** What running `node` may involve, as a union of the two flags above. */
+export function traits(node: Node): number {
+  switch (node.op) {
+    case "bind":
+      return traits(node.value);
+    case "do":
+      return allTraits(node.body);
+    case "recur":
+      return allTraits(node.args);
+    case "call":
+      return ALLOCATES | UNBOUNDED | traits(node.callee) | allTraits(node.args);
+    case "operation":
+      return (node.operation.light ? 0 : ALLOCATES) | (node.operation.steps ? UNBOUNDED : 0) |
+        allTraits(node.args);
+    case "loop":
+      return UNBOUNDED | allTraits(node.args) | traits(node.body);
+    case "each":
+      return ALLOCATES | UNBOUNDED | traits(node.source) | traits(node.body);
+    case "if": {
+      let found = known.get(node);
+      if (found === undefined) {
+        known.set(node, found = traits(node.test) | traits(node.then) | traits(node.otherwise));
+      }
+      return found;
+    }
+    default:
+      return 0;
+  }
+}

@@ -1,0 +1,28 @@
+/** Everything that a builtin is written with. */
+
+export { float, integer, WholeFloat } from "../json/value.ts";
+export * from "./values/types.ts";
+export * from "./values/kinds.ts";
+export { Keyword, keyword } from "./values/keyword.ts";
+export * from "./values/vector.ts";
+export * from "./values/map.ts";
+export { Dict, MapBuilder } from "./values/dict.ts";
+export type { Comparator } from "./values/key_table.ts";
+export * from "./values/set.ts";
+export * from "./values/seq.ts";
+export * from "./values/equality.ts";
+export * from "./values/compare.ts";
+export * from "./values/print.ts";
+export * from "./runtime/errors.ts";
+export {
+  charge,
+  chargeItems,
+  chargeText,
+  hold,
+  impure,
+  now,
+  spend,
+  tick,
+} from "./runtime/machine.ts";
+export * from "./runtime/call.ts";
+export * from "./runtime/native.ts";

@@ -1,0 +1,105 @@
+import { Keyword } from "../values/keyword.ts";
+import { isMap } from "../values/map.ts";
+import { lookup } from "../values/seq.ts";
+import { LispSet } from "../values/set.ts";
+import { type Callee, Fn, type Result, type Steps, type Value } from "../values/types.ts";
+import { isVector } from "../values/vector.ts";
+import { LispError, mention } from "./errors.ts";
+import { machine } from "./machine.ts";
+
+/** The `next` method of every generator. */
+export const NEXT: unknown = Object.getPrototypeOf(function* () {}).prototype.next;
+
+/** Whether a call has yet to finish. */
+export function pending<T>(result: T | Steps<T>): result is Steps<T> {
+  return typeof result === "object" && result !== null &&
+    (result as { next?: unknown }).next === NEXT;
+}
+
+/** "1 argument", "2 arguments". */
+export function argumentCount(count: number): string {
+  return `${count} argument${count === 1 ? "" : "s"}`;
+}
+
+class KeywordCall implements Callee {
+  private readonly direct: boolean;
+
+  constructor(private readonly key: Keyword) {
+    this.direct = !(key.name in Object.prototype);
+  }
+
+  run(from: Value, otherwise: Value = null): Value {
+    let found: Value | undefined;
+    if (this.direct && from?.constructor === Object) {
+      found = (from as Record<string, Value>)[this.key.name];
+    }
+    if (found === undefined) found = lookup(from, this.key);
+    return found === undefined ? otherwise : found;
+  }
+}
+
+class CollectionCall implements Callee {
+  constructor(private readonly collection: Value) {}
+
+  run(key: Value, otherwise?: Value): Value {
+    const found = lookup(this.collection, key);
+    if (found !== undefined) return found;
+    if (!isVector(this.collection) || otherwise !== undefined) return otherwise ?? null;
+    throw new LispError(
+      typeof key === "number" ? "runtime_error" : "type_error",
+      `a vector of ${this.collection.length} items was called with ${mention(key)}, ` +
+        "which is not one of its indexes",
+    );
+  }
+}
+
+/** Whether `value` can stand first in a call. */
+export function isCallable(value: Value): boolean {
+  return value instanceof Fn || value instanceof Keyword || value instanceof LispSet ||
+    isMap(value) || isVector(value);
+}
+
+/** Prepares a function, keyword, map, set or vector for calls with `count` arguments. */
+export function callable(value: Value, count: number): Callee {
+  if (value instanceof Fn) return value.at(count);
+  if (!isCallable(value)) {
+    throw new LispError("not_callable", `${mention(value)} is not a function and cannot be called`);
+  }
+  if (count !== 1 && count !== 2) {
+    throw new LispError(
+      "arity_error",
+      `${mention(value)} as a function takes 1 or 2 arguments, got ${count}`,
+    );
+  }
+  return value instanceof Keyword ? new KeywordCall(value) : new CollectionCall(value);
+}
+
+/** Calls once, with any number of arguments. */
+export function apply(value: Value, args: readonly Value[]): Result {
+  return value instanceof Fn ? value.apply(args) : callable(value, args.length).run(...args);
+}
+
+/** For a call in a generator that is not worth spelling out: `yield* settle(apply(f, args))`. */
+export function* settle<T>(result: T | Steps<T>): Steps<T> {
+  return pending(result) ? yield* result : result;
+}
+
+/** Finishes a call without pausing, where a generator cannot be used. Tools cannot be called. */
+export function finishNow(result: Result): Value {
+  if (!pending(result)) return result;
+  const { synchronous } = machine;
+  machine.synchronous = true;
+  let step = result.next();
+  while (!step.done) step = result.next(step.value ? finishNow(step.value as Steps) : null);
+  machine.synchronous = synchronous;
+  return step.value;
+}
+
+/** Call before anything that may wait, which {@linkcode finishNow} could not do. */
+export function requirePausable(who: string): void {
+  if (!machine.synchronous) return;
+  throw new LispError(
+    "runtime_error",
+    `${who} cannot be used in a comparator or a destructured endless sequence; call it beforehand`,
+  );
+}

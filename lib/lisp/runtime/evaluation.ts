@@ -1,0 +1,279 @@
+import type { EvaluateOptions, Outcome } from "../api.ts";
+import type { Library } from "../components/library.ts";
+import type { Steps, Value } from "../values/types.ts";
+import { asLispError, LispError, tooDeep } from "./errors.ts";
+import { Heap } from "./heap.ts";
+import { Exit } from "./host.ts";
+import { FUEL, machine } from "./machine.ts";
+import { type Prints, Task } from "./task.ts";
+
+/** How long an evaluation runs before it lets the event loop turn. */
+const SLICE_MS = 4;
+/** How long an attempt may run, since it cannot pause. */
+const ATTEMPT_MS = 10;
+/** How deep calls may nest. */
+export const MAX_CALL_DEPTH = 20_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const TOO_LONG = Symbol("too long");
+const NO_DEFINITIONS = new Map<string, Value>();
+
+// A timer would idle for a millisecond at each turn.
+declare function setImmediate(callback: () => void): unknown;
+
+let evaluations = 0;
+
+function flatten(prints: Prints): string[] {
+  return prints.flatMap((entry) => typeof entry === "string" ? entry : flatten(entry));
+}
+
+/** Runs one program's tasks in turn, within its limits. */
+export class Evaluation {
+  readonly id = evaluations = (evaluations + 1) & 0x3fffffff;
+  readonly heap: Heap;
+  /** The task that is running. */
+  task: Task;
+  /** Every unfinished task, the main one first. */
+  readonly tasks: Task[];
+  /** Characters printed so far. */
+  printed = 0;
+  /** When the current attempt must give up, or 0 before the clock has been read for it. */
+  attemptEnd = 0;
+  private readonly ready: Task[] = [];
+  /** Time spent running: in all, and at the last turn of the event loop. */
+  private busy = 0;
+  private busyAtTurn = 0;
+  private resumedAt = performance.now();
+  private paused = false;
+  private outcome: { value: Outcome } | { thrown: unknown } | undefined;
+  private onEnd: (() => void) | undefined;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private timerAt = Infinity;
+  private controller: AbortController | undefined;
+
+  /** @param given Values that it holds from the start. */
+  constructor(
+    readonly library: Library,
+    readonly options: EvaluateOptions,
+    private readonly given: readonly Value[] = [],
+  ) {
+    const { limits, definitions = NO_DEFINITIONS, inputBytes = 0 } = options;
+    this.task = new Task(definitions, this.resumedAt + limits.timeoutMs);
+    this.tasks = [this.task];
+    this.heap = new Heap(limits.heapBytes, () => this.roots(), inputBytes);
+  }
+
+  /** Aborted when the evaluation ends. */
+  get ended(): AbortSignal {
+    this.controller ??= new AbortController();
+    if (this.outcome) this.controller.abort();
+    return this.controller.signal;
+  }
+
+  /** Runs `main` to its end. */
+  async run(main: Steps): Promise<Outcome> {
+    this.start(this.task, main);
+    this.resume();
+    if (!this.outcome) {
+      const { signal } = this.options;
+      // The signal may be aborted from inside a tool call, while an evaluation is running.
+      const cancel = () => queueMicrotask(() => this.interrupt());
+      if (signal?.aborted) cancel();
+      signal?.addEventListener("abort", cancel);
+      await new Promise<void>((resolve) => this.onEnd = resolve);
+      signal?.removeEventListener("abort", cancel);
+    }
+    return this.result();
+  }
+
+  /** Runs a `main` that calls no tool, without letting the event loop turn. */
+  runNow(main: Steps): Outcome {
+    this.busyAtTurn = Infinity;
+    this.start(this.task, main);
+    this.resume();
+    return this.result();
+  }
+
+  /** Queues a task to run `steps`. */
+  start(task: Task, steps: Steps): void {
+    task.stack.push(steps);
+    this.ready.push(task);
+    if (task.parent) this.tasks.push(task);
+  }
+
+  now(): number {
+    return this.options.now ? this.options.now() : Date.now();
+  }
+
+  /** Throws if the evaluation must end, and notes whether it should pause. */
+  checkClock(): void {
+    const now = performance.now();
+    const error = this.reasonToStop(this.task, now);
+    if (error) throw error;
+    const busy = this.busy + now - this.resumedAt;
+    if (!machine.attempting) machine.due = busy - this.busyAtTurn > SLICE_MS;
+    else if (now > (this.attemptEnd ||= now + ATTEMPT_MS)) throw TOO_LONG;
+    this.heap.countIfDue(busy);
+  }
+
+  private reasonToStop(task: Task, now: number): LispError | undefined {
+    const { signal, limits } = this.options;
+    if (signal?.aborted) return new LispError("cancelled", "the evaluation was cancelled");
+    if (now < task.deadline) return undefined;
+    const parallel = task.deadline < this.tasks[0].deadline;
+    const ms = Math.round(parallel ? limits.parallelTimeoutMs! : limits.timeoutMs);
+    return new LispError(
+      "timeout",
+      `${parallel ? "pmap or pcalls" : "the evaluation"} passed its time limit of ${ms} ms`,
+      { limit: parallel ? "parallel" : "evaluation", ms },
+    );
+  }
+
+  private roots(): Value[] {
+    const { data = null, history = null } = this.options;
+    const roots: Value[] = [this.given, data, history];
+    for (const task of this.tasks) {
+      const top = task === this.task ? machine.top : task.top;
+      task.held.fill(null, top);
+      roots.push(task.held.slice(0, top), [...task.definitions.values()]);
+    }
+    return roots;
+  }
+
+  private result(): Outcome {
+    if ("value" in this.outcome!) return this.outcome.value;
+    throw this.outcome!.thrown;
+  }
+
+  /** Runs the tasks that are ready, until all wait or the slice is used up. */
+  private resume(): void {
+    if (this.outcome || this.paused) return;
+    this.resumedAt = performance.now();
+    machine.evaluation = this;
+    machine.room = this.heap.room;
+    machine.loopLimit = this.options.limits.loopIterations ?? Infinity;
+    machine.fuel = FUEL;
+    machine.due = this.busy - this.busyAtTurn > SLICE_MS;
+    while (!this.outcome && this.ready.length > 0 && !machine.due) this.step(this.ready.shift()!);
+    this.heap.room = machine.room;
+    machine.evaluation = undefined;
+    machine.due = machine.synchronous = false;
+    machine.held = [];
+    machine.top = 0;
+    if (this.outcome) return this.finish();
+    this.busy += performance.now() - this.resumedAt;
+    if (this.ready.length === 0) return this.setTimer();
+    this.paused = true;
+    setImmediate(() => {
+      this.paused = false;
+      this.busyAtTurn = this.busy;
+      this.interrupt();
+    });
+  }
+
+  private switchTo(task: Task): void {
+    this.task = task;
+    machine.held = task.held;
+    machine.top = task.top;
+    machine.epoch = task.epoch;
+  }
+
+  /** Runs a task until it pauses, waits or ends. */
+  private step(task: Task): void {
+    this.switchTo(task);
+    if (task.failure) return this.unwind(task, task.failure.error);
+    const { stack } = task;
+    let { sent } = task;
+    task.sent = null;
+    try {
+      for (;;) {
+        const { done, value } = stack[stack.length - 1].next(sent);
+        if (done) {
+          stack.pop();
+          if (stack.length === 0) return this.complete(task, value);
+          sent = value;
+        } else if (value === undefined || value instanceof Promise) {
+          task.top = machine.top;
+          if (value) {
+            value.then((v) => this.wake(task, v), (error) => this.wake(task, null, { error }));
+          } else if (task.waitingFor === 0) this.ready.push(task);
+          return;
+        } else if (stack.push(value) > MAX_CALL_DEPTH) throw tooDeep();
+      }
+    } catch (error) {
+      this.unwind(task, error);
+    }
+  }
+
+  private wake(task: Task, sent: Value, failure?: Task["failure"]): void {
+    task.sent = sent;
+    task.failure ??= failure;
+    this.ready.push(task);
+    this.resume();
+  }
+
+  private complete(task: Task, value: Value): void {
+    if (!task.parent) return this.end(value);
+    this.tasks.splice(this.tasks.indexOf(task), 1);
+    if (--task.parent.waitingFor === 0) this.ready.push(task.parent);
+  }
+
+  /** No program can catch an error, so this always ends the evaluation. Calls add their places. */
+  private unwind(from: Task, error: unknown): void {
+    for (let task: Task | undefined = from; task; task = task.parent) {
+      for (const steps of task.stack.toReversed()) {
+        try {
+          steps.throw(error);
+        } catch (thrown) {
+          error = thrown;
+        }
+      }
+    }
+    error = asLispError(error);
+    if (error instanceof Exit || error instanceof LispError) this.end(error);
+    else this.outcome = { thrown: error };
+  }
+
+  private end(result: Value | Exit | LispError): void {
+    const { definitions, prints: printed } = this.tasks[0];
+    const prints = flatten(printed);
+    const value: Outcome = result instanceof LispError
+      ? { status: "error", error: result, prints }
+      : !(result instanceof Exit)
+      ? { status: "continued", value: result, definitions, prints }
+      : result.status === "failed"
+      ? { status: "failed", value: result.value, prints }
+      : { status: "returned", value: result.value, definitions, prints };
+    this.outcome = { value };
+  }
+
+  private finish(): void {
+    if (this.timer !== undefined) clearTimeout(this.timer);
+    this.controller?.abort();
+    this.onEnd?.();
+  }
+
+  private setTimer(): void {
+    const deadline = this.tasks.reduce((first, task) => Math.min(first, task.deadline), Infinity);
+    if (deadline >= this.timerAt) return;
+    clearTimeout(this.timer);
+    this.timerAt = deadline;
+    this.timer = setTimeout(() => {
+      this.timerAt = Infinity;
+      this.interrupt();
+    }, Math.min(Math.ceil(deadline - performance.now()), MAX_TIMER_MS));
+  }
+
+  /** Goes on, first failing a task that was cancelled or is out of time. */
+  private interrupt(): void {
+    if (this.outcome) return;
+    const now = performance.now();
+    for (const task of this.tasks.toReversed()) {
+      const error = this.reasonToStop(task, now);
+      if (!error) continue;
+      task.failure = { error };
+      this.ready.unshift(task);
+      break;
+    }
+    this.resume();
+  }
+}

@@ -1,0 +1,59 @@
+import type { Operation } from "../compiler/ir.ts";
+import { Opaque, type Value } from "../values/types.ts";
+import { LispError } from "./errors.ts";
+import { impure, machine } from "./machine.ts";
+
+/** What `def` gives. */
+export class VarName extends Opaque {
+  readonly type = "var";
+
+  constructor(readonly name: string) {
+    super();
+  }
+
+  print(): string {
+    return `#'${this.name}`;
+  }
+
+  override identity(): string {
+    return this.name;
+  }
+
+  override json(): string {
+    return this.print();
+  }
+}
+
+/** One use of a defined name. It keeps the value for as long as the definitions stay the same. */
+export class Global {
+  epoch = -1;
+  value: Value = null;
+
+  /** @param builtin What the name means until it is defined. */
+  constructor(private readonly name: string, private readonly builtin: Value | undefined) {}
+
+  read(): Value {
+    const { name, builtin } = this;
+    const { definitions } = machine.evaluation!.task;
+    const value = definitions.has(name) ? definitions.get(name) : builtin;
+    if (value === undefined) {
+      throw new LispError("unbound_var", `${name} is used before it is defined`, { name });
+    }
+    this.epoch = machine.epoch;
+    return this.value = value;
+  }
+}
+
+export const define: Operation = {
+  run(name: string, value: Value) {
+    impure();
+    machine.effects++;
+    machine.evaluation!.task.define(name, value);
+    return new VarName(name);
+  },
+};
+
+export const isDefined: Operation = {
+  light: true,
+  run: (name: string) => machine.evaluation!.task.definitions.has(name),
+};

@@ -1,0 +1,105 @@
+import type { Value } from "../values/types.ts";
+import type { Evaluation } from "./evaluation.ts";
+
+/** Units of work between looks at the clock. One unit is about one step of a simple loop. */
+export const FUEL = 20_000;
+
+/** The registers of whichever evaluation is running. Between evaluations nothing is limited. */
+export class Machine {
+  evaluation: Evaluation | undefined = undefined;
+  fuel = FUEL;
+  /** Bytes that may be charged before live data is counted again. */
+  room = 0;
+  /** Set when the evaluation should let other work run. */
+  due = false;
+  /** The values that running calls hold, up to `top`. */
+  held: Value[] = [];
+  top = 0;
+  /** Set while a call runs as plain code that may be abandoned and run again as a generator. */
+  attempting = false;
+  /** Changes whenever the definitions in view do. */
+  epoch = 0;
+  loopLimit = Infinity;
+  /** Changes at each tool call, print and definition. */
+  effects = 0;
+  /** Set inside a call that cannot pause. */
+  synchronous = false;
+}
+
+export const machine: Machine = new Machine();
+
+/** Thrown to abandon an attempt. */
+export const ABANDON: unique symbol = Symbol("abandon");
+
+/** Looks at the clock. Throws once the deadline has passed. */
+export function refuel(): void {
+  machine.fuel = FUEL;
+  machine.evaluation?.checkClock();
+}
+
+/** Accounts for work, about one unit for each item visited. */
+export function spend(units: number): void {
+  if ((machine.fuel -= units) < 0) refuel();
+}
+
+/** Accounts for one step of a generator's loop: `if (tick()) yield;`. */
+export function tick(): boolean {
+  if (--machine.fuel < 0) refuel();
+  return machine.due;
+}
+
+/** Accounts for memory, and the work of filling it, before it is allocated. */
+export function charge(bytes: number): void {
+  if ((machine.room -= bytes) < 0) {
+    if (machine.evaluation) machine.evaluation.heap.count(bytes);
+    else machine.room = 1 << 29;
+  }
+  spend(bytes >>> 3);
+}
+
+/** {@linkcode charge} for an array of `count` items. */
+export function chargeItems(count: number): void {
+  charge(16 + count * 8);
+}
+
+/** {@linkcode charge} for a new string of `length` characters. */
+export function chargeText(length: number): void {
+  charge(16 + length);
+  if (length >= 1024) machine.evaluation?.heap.noteText(length);
+}
+
+/**
+ * Counts a value that a builtin is building as live until the builtin returns. An array may go on
+ * growing afterwards. Arguments are held already.
+ */
+export function hold<T extends Value>(value: T): T {
+  machine.held[machine.top++] = value;
+  return value;
+}
+
+/** Call before changing state that outlives the call, in a function that is not a generator. */
+export function impure(): void {
+  if (machine.attempting) throw ABANDON;
+}
+
+/** The evaluation's clock, in milliseconds since 1970. */
+export function now(): number {
+  impure();
+  return machine.evaluation!.now();
+}
+
+/** Runs the host's code, which may start other evaluations, outside the current one. */
+export function withoutLimits<T>(work: () => T): T {
+  const { evaluation, room, held, top, epoch, loopLimit } = machine;
+  machine.evaluation = undefined;
+  try {
+    return work();
+  } finally {
+    machine.evaluation = evaluation;
+    machine.room = room;
+    machine.held = held;
+    machine.top = top;
+    machine.epoch = epoch;
+    machine.loopLimit = loopLimit;
+  }
+}

@@ -1,0 +1,128 @@
+/** What literals, patterns and special forms compile to. */
+
+import type { Operation } from "../compiler/ir.ts";
+import { Dict, MapBuilder } from "../values/dict.ts";
+import type { KeyTable } from "../values/key_table.ts";
+import { isMap } from "../values/map.ts";
+import { display, preview } from "../values/print.ts";
+import { items, lookup } from "../values/seq.ts";
+import { LispSet, setOf } from "../values/set.ts";
+import { Endless, type Result, type Value, type Vector } from "../values/types.ts";
+import { isVector, vectorGet, vectorSlice } from "../values/vector.ts";
+import { finishNow } from "./call.ts";
+import { LispError, mention } from "./errors.ts";
+import { charge, chargeItems } from "./machine.ts";
+
+export const makeVector = {
+  all: true,
+  run(values: Value[]): Value {
+    chargeItems(values.length);
+    return values;
+  },
+} satisfies Operation;
+
+export const makeSet = {
+  all: true,
+  run: (values: Value[]): Value => setOf(values),
+} satisfies Operation;
+
+export const makeMap = {
+  all: true,
+  run(flat: readonly Value[]): Value {
+    const builder = new MapBuilder();
+    for (let i = 0; i < flat.length; i += 2) builder.set(flat[i], flat[i + 1]);
+    return builder.build();
+  },
+} satisfies Operation;
+
+/** Makes the maps of a literal with constant keys, which all share `table`. */
+export function makeRecord(table: KeyTable): Operation {
+  return {
+    all: true,
+    run(values: Value[]) {
+      chargeItems(values.length + 4);
+      return new Dict(table, values);
+    },
+  };
+}
+
+/** Gives what `make` gave the first time. */
+export function once(make: () => Value): Operation {
+  let value: Value | undefined;
+  return { light: true, run: () => value ??= make() };
+}
+
+/** Adds to the result of a `for`, which no program can see yet. */
+export const append: Operation = {
+  run(results: Value[], value: Value) {
+    charge(8);
+    return results.push(value);
+  },
+};
+
+export const get: Operation = {
+  light: true,
+  inline: "get",
+  run(from: Value, key: Value, otherwise: Value = null) {
+    const found = lookup(from, key);
+    return found === undefined ? otherwise : found;
+  },
+};
+
+/** The vector that a vector pattern takes apart. `needed` is nil when the pattern has a rest. */
+export const sequential: Operation = {
+  light: true,
+  run(value: Value, needed: number | null) {
+    if (isVector(value)) return value;
+    if (value instanceof Endless && needed !== null) {
+      const next = value.open();
+      return Array.from({ length: needed }, () => finishNow(next() as Result) ?? null);
+    }
+    const unordered = isMap(value) || value instanceof LispSet || value instanceof Endless;
+    if (value === null || typeof value === "string" || (unordered && needed === null)) {
+      return items(value, "a pattern with &");
+    }
+    throw new LispError(
+      "destructure_error",
+      `a vector pattern cannot take apart ${mention(value)}`,
+    );
+  },
+};
+
+export const itemAt: Operation = {
+  light: true,
+  run: (vector: Vector, index: number) => vectorGet(vector, index) ?? null,
+};
+
+export const itemsFrom: Operation = {
+  light: true,
+  run: (vector: Vector, index: number) => index < vector.length ? vectorSlice(vector, index) : null,
+};
+
+/** Reads the arguments after `&` as keys and values, or as the one map that they are. */
+export const restAsMap: Operation = {
+  run(rest: Value) {
+    if (!isVector(rest)) return rest;
+    const flat = items(rest, "&");
+    if (flat.length === 1) return flat[0];
+    if (flat.length % 2 === 0) return makeMap.run(flat);
+    throw new LispError("destructure_error", `the key ${mention(flat.at(-1)!)} has no value`);
+  },
+};
+
+export const noClause: Operation = {
+  light: true,
+  run(form: string, value: Value) {
+    throw new LispError(
+      "runtime_error",
+      `no ${form} clause matches ${mention(value)}; add a default`,
+    );
+  },
+};
+
+export const assertionFailed: Operation = {
+  run(test: string, message: Value) {
+    const text = message === null ? test : `${display(message)}: ${test}`;
+    throw new LispError("runtime_error", `assertion failed: ${preview(text, 500, false).text}`);
+  },
+};

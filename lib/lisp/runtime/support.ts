@@ -1,0 +1,56 @@
+import type { Cell, Routine } from "../compiler/ir.ts";
+import type { Span } from "../syntax/form.ts";
+import { Dict } from "../values/dict.ts";
+import { items } from "../values/seq.ts";
+import { Endless, type Value } from "../values/types.ts";
+import { callable, NEXT } from "./call.ts";
+import { attempt, Closure, Overloads } from "./closure.ts";
+import { asLispError, LispError } from "./errors.ts";
+import { ABANDON, machine, refuel } from "./machine.ts";
+
+const MAX_CALLS_SHOWN = 12;
+
+/** Adds the routine that an error is leaving to its chain of calls. */
+function trace(thrown: unknown, routine: Routine, at: Span): unknown {
+  if (machine.attempting) return thrown;
+  const error = asLispError(thrown);
+  if (error instanceof LispError && error.calls.length < MAX_CALLS_SHOWN) {
+    const location = routine.source.locate(at);
+    error.location ??= location;
+    error.calls.push({ name: routine.name, location });
+  }
+  return error;
+}
+
+function readCell({ ref, value }: Cell): Value {
+  if (value !== undefined) return value;
+  throw new LispError("unbound_var", `${ref} is used before its def; move that def earlier`);
+}
+
+function loopLimitError(): LispError {
+  const message = `a loop passed the limit of ${machine.loopLimit} iterations`;
+  return new LispError("loop_limit_exceeded", message, { limit: machine.loopLimit });
+}
+
+let names: object | undefined;
+
+/** The names that emitted code uses. */
+export function support(): object {
+  return names ??= {
+    m: machine,
+    isInt: Number.isSafeInteger,
+    ABANDON,
+    NEXT,
+    Closure,
+    Dict,
+    Endless,
+    Overloads,
+    attempt,
+    callable,
+    items,
+    loopLimitError,
+    readCell,
+    refuel,
+    trace,
+  };
+}

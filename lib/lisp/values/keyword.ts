@@ -1,0 +1,38 @@
+/** An interned name: compare keywords with `===`. Make one with {@linkcode keyword}. */
+export class Keyword {
+  /** The name with underscores for hyphens, when that differs. */
+  readonly underscored: string | undefined;
+
+  /** @param name The text after the colon, with its namespace. */
+  constructor(readonly name: string) {
+    this.underscored = name.includes("-") ? name.replaceAll("-", "_") : undefined;
+  }
+}
+
+// Programs can make keywords from data, so only the first few short ones are kept for good.
+const MAX_KEPT = 8192;
+const MAX_KEPT_LENGTH = 64;
+const kept = new Map<string, Keyword>();
+const collectable = new Map<string, WeakRef<Keyword>>();
+let registry: FinalizationRegistry<string> | undefined;
+
+/** The keyword called `name`, if any value holds it. */
+export function existingKeyword(name: string): Keyword | undefined {
+  return kept.get(name) ?? collectable.get(name)?.deref();
+}
+
+/** The keyword called `name`. */
+export function keyword(name: string): Keyword {
+  const existing = existingKeyword(name);
+  if (existing) return existing;
+  const made = new Keyword(name);
+  if (kept.size < MAX_KEPT && name.length <= MAX_KEPT_LENGTH) kept.set(name, made);
+  else {
+    registry ??= new FinalizationRegistry((gone) => {
+      if (!collectable.get(gone)?.deref()) collectable.delete(gone);
+    });
+    collectable.set(name, new WeakRef(made));
+    registry.register(made, name);
+  }
+  return made;
+}
