@@ -131,7 +131,8 @@ function limitReached(args: RouteArguments, run: Run): Ending {
   return [
     diagnostic("runtime_limit_exceeded", {
       message: `the agent's limit max_transcript_chars (${limit_value}) was exceeded`,
-      remedy: "Raise the agent's max_transcript_chars, or lower its max_observation_chars.",
+      remedy: "Lower the agent's max_observation_chars, or raise its max_transcript_chars " +
+        "together with limits.capability_argument_bytes in the manifest (ptc.json).",
     }),
     { failure_kind: "transcript-limit", limit: "max_transcript_chars", limit_value },
   ];

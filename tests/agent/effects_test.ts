@@ -71,6 +71,12 @@ Deno.test("a write is never sent again after an error, however the model asks", 
   }
 });
 
+Deno.test("a write still under way when its program breaks is not sent again", async () => {
+  const program = `(pcalls #(tool/store.put {:slow true}) #(inc (tool/store.get {:key "a"})))`;
+  const run = await outcome([program, program, "(return 1)"]);
+  assert.deepEqual([run.value.kind, writes(run)], ["non-retryable-evaluation", 1]);
+});
+
 Deno.test("an error after a write on the last turn is not a turn limit", async () => {
   const run = await outcome(["(tool/store.put {}) (inc nil)"], { max_turns: 1 });
   assert.equal(run.value.kind, "non-retryable-evaluation");

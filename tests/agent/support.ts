@@ -26,10 +26,15 @@ const TOOLS = {
     outputSchema: { type: "object", required: ["n"], properties: { n: { type: "integer" } } },
     answer: ({ key }) => key === "a" ? { n: 1 } : failure("domain_error"),
   },
-  "store.put": { effect: "write", answer: ({ fails }) => fails ? failure("timeout") : {} },
+  "store.put": { effect: "write", answer: put },
   "store.ask": { effect: "read", hidden: true, answer: () => failure("input_required") },
   "store.odd": { effect: "read", hidden: true, inputSchema: { $ref: "#/nowhere" } },
 };
+
+async function put({ fails, slow }) {
+  if (slow) await new Promise((resolve) => setTimeout(resolve, 20));
+  return fails ? failure("timeout") : {};
+}
 
 /** A failed provider call. */
 export function failure(reason, rest = {}) {
