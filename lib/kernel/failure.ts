@@ -1,8 +1,16 @@
 /** What may be said of a failure: to the terminal, in the envelope and in the trace. */
 
 import { type Diagnostic, diagnostic } from "../config/diagnostic.ts";
-import { sha256Hex } from "../json/mod.ts";
-import { isMap, Keyword, keyword, mapGet, preview, type Value } from "../lisp/mod.ts";
+import { pointer, sha256Hex } from "../json/mod.ts";
+import {
+  isMap,
+  Keyword,
+  keyword,
+  mapGet,
+  preview,
+  type Projection,
+  type Value,
+} from "../lisp/mod.ts";
 import type { EventData } from "./outcome.ts";
 import type { Run } from "./run.ts";
 
@@ -30,6 +38,11 @@ const KNOWN_KINDS = [
 export function failureOf(run: Run, value: Value): Diagnostic {
   return run.causeOf(value) ??
     diagnostic("explicit_failure", { detail: `(fail ${preview(value, PREVIEW_CHARS).text})` });
+}
+
+/** Says where in a result, and why, `toJson` gave up. */
+export function withoutJsonForm({ path, message }: Projection & { ok: false }): string {
+  return path.length > 0 ? `at ${pointer(path)} in the result, ${message}` : message;
 }
 
 /** What `run-stopped` records of the `:kind` of a `fail` value. */

@@ -7,6 +7,7 @@ import { WriteRefused } from "./capability.ts";
 import { evaluationOptions } from "./dispatch.ts";
 import type { MissionEnvironment } from "./environment.ts";
 import { fits } from "./exchange.ts";
+import { withoutJsonForm } from "./failure.ts";
 import type { Run } from "./run.ts";
 import { Scope } from "./scope.ts";
 import type { Waits } from "./waiting.ts";
@@ -17,6 +18,8 @@ export interface MissionRequest {
   /** What `data/params` reads. */
   readonly params?: Json;
   readonly readOnly: boolean;
+  /** Whether the JSON form of an ordinary value is wanted, as that of a returned one always is. */
+  readonly wantsValue: boolean;
   /** The caller's waits and signal: the evaluation ends when the caller does. */
   readonly waits: Waits;
   readonly signal: AbortSignal;
@@ -37,8 +40,8 @@ export interface Evaluated {
   readonly scope: Scope;
   readonly outcome: Outcome;
   readonly fault?: Fault;
-  /** The JSON form of a returned value. */
-  readonly returned?: Json;
+  /** The JSON form of a successful evaluation's value. */
+  readonly json?: Json;
   /** By the clock that programs see, so that a replay gives the same. */
   readonly durationMs: number;
 }
@@ -95,7 +98,7 @@ async function evaluateWithEvents(scope: Scope, request: MissionRequest): Promis
   return { ...ending, scope, durationMs: Math.max(0, Math.floor(now() - began)) };
 }
 
-type Ending = Pick<Evaluated, "outcome" | "fault" | "returned">;
+type Ending = Pick<Evaluated, "outcome" | "fault" | "json">;
 
 async function evaluate(scope: Scope, request: MissionRequest): Promise<Ending> {
   const { limits, continuations } = scope.run;
@@ -119,30 +122,36 @@ async function evaluate(scope: Scope, request: MissionRequest): Promise<Ending> 
     await scope.waits.close();
   }
   if (outcome.status === "failed") return { outcome };
-  if (outcome.status !== "error") return commit(scope, outcome);
+  if (outcome.status !== "error") return commit(scope, outcome, request.wantsValue);
   const { error } = outcome;
   const kind = error instanceof WriteRefused ? "write_refused" : error.kind;
   return { outcome, fault: { kind, error, limit: scope.limitOf(error) } };
 }
 
-function commit(scope: Scope, outcome: Outcome & { status: "continued" | "returned" }): Ending {
+function commit(
+  scope: Scope,
+  outcome: Outcome & { status: "continued" | "returned" },
+  wantsValue: boolean,
+): Ending {
   const { run: { limits, continuations }, environment } = scope;
-  let returned: Json | undefined;
-  if (outcome.status === "returned") {
+  const returned = outcome.status === "returned";
+  let json: Json | undefined;
+  if (returned || wantsValue) {
     const limit = valueLimit(scope.run);
-    const projected = toJson(outcome.value, limits[limit]);
+    // An ordinary value may be a function just defined, which crosses as a label. An answer may not.
+    const projected = toJson(outcome.value, limits[limit], !returned);
     if (!projected.ok && projected.reason !== "too_large") {
-      const error = new LispError("type_error", `the returned value: ${projected.message}`);
+      const error = new LispError("type_error", withoutJsonForm(projected));
       return { outcome, fault: { kind: "invalid_result", error } };
     }
     if (!projected.ok || !fits(stringifyJson(projected.json), limits[limit])) {
-      return { outcome, fault: tooLarge(scope, "result_exceeded", limit, "the returned value") };
+      return { outcome, fault: tooLarge(scope, "result_exceeded", limit, "the result") };
     }
-    returned = projected.json;
+    json = projected.json;
   }
-  const result = outcome.status === "continued" ? outcome.value : undefined;
+  const result = returned ? undefined : outcome.value;
   const limit = continuations.commit(environment, outcome.definitions, result, limits);
-  if (!limit) return { outcome, returned };
+  if (!limit) return { outcome, json };
   const fault = limit === "evaluation_memory_bytes"
     ? tooLarge(scope, "memory_exceeded", limit, "what is defined")
     : tooLarge(scope, "history_exceeded", limit, "the result, kept as *1 beside *2 and *3,");

@@ -69,7 +69,7 @@ async function evaluate(...[mission, args, scope, call]: Parameters<Handler>): P
     return malformed("give a (program …) form as program, or a string as source");
   }
   const chars = args.preview_chars ?? undefined;
-  if (chars !== undefined && !(Number.isInteger(chars) && chars as number > 0)) {
+  if (chars !== undefined && (typeof chars !== "number" || !Number.isInteger(chars) || chars < 1)) {
     return malformed("preview_chars must be a positive integer");
   }
   const encoded = args.params === undefined
@@ -81,13 +81,14 @@ async function evaluate(...[mission, args, scope, call]: Parameters<Handler>): P
     source,
     params: encoded?.json.params,
     readOnly: args.read_only === true,
+    wantsValue: chars === undefined,
     waits: scope.waits,
     signal: call.signal,
     deadline: Date.now() + timeLeft(call),
     parentId: scope.id,
   });
   if (typeof evaluated === "string") return notAdmitted(scope, evaluated);
-  return ok(observe(evaluated, chars && Math.min(chars as number, MAX_PREVIEW_CHARS)));
+  return ok(observe(evaluated, chars && Math.min(chars, MAX_PREVIEW_CHARS)));
 }
 
 function notAdmitted(scope: Scope, limit: LimitName): Answer {
@@ -103,7 +104,7 @@ function notAdmitted(scope: Scope, limit: LimitName): Answer {
 }
 
 /** What the workflow learns of an evaluation: data only, never a function of the mission's. */
-function observe(evaluated: Evaluated, previewChars: Value | undefined): Value {
+function observe(evaluated: Evaluated, previewChars: number | undefined): Value {
   const { scope, outcome, fault, durationMs } = evaluated;
   const prints = boundedPrints(outcome.prints);
   const common = {
@@ -137,18 +138,17 @@ function observe(evaluated: Evaluated, previewChars: Value | undefined): Value {
       "capability_failure?": value === scope.lastRefusal,
     }, code === "explicit_failure" ? terminal : { ...terminal, detail: message });
   }
-  const previewed = typeof previewChars === "number";
   return keywordMap({
     ...common,
     outcome: keyword(status),
-    value: status === "returned" ? evaluated.returned : previewed ? undefined : inert(scope, value),
-    preview: previewed ? previewValue(value, previewChars) : undefined,
+    value: evaluated.json,
+    preview: previewChars === undefined ? undefined : previewValue(value, previewChars),
   });
 }
 
-/** The JSON form of `value`, or its printed form if it has none or is too large. */
+/** The JSON form of a `fail` value, or a preview of one that is too large or too deep. */
 function inert({ run }: Scope, value: Value): Value {
-  const projected = toJson(value, run.limits[valueLimit(run)]);
+  const projected = toJson(value, run.limits[valueLimit(run)], true);
   return projected.ok ? projected.json : preview(value, MAX_MESSAGE_CHARS).text;
 }
 

@@ -111,7 +111,7 @@ export class Run {
     if (this.failure) return;
     this.failure = { diagnostic, facts };
     // The evaluator may be on the stack, and must not be re-entered.
-    queueMicrotask(() => this.#controller.abort());
+    queueMicrotask(() => this.#controller.abort(diagnostic.code));
   }
 
   /** The diagnostic that names the limit `name`, its value, and how to raise it. */

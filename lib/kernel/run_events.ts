@@ -84,11 +84,8 @@ async function snapshot(
   { digests }: Application,
 ): Promise<EventData> {
   const hash = (value: EventData) => sha256Hex(canonicalJson(value as Json));
-  const { contentSnapshotHash, resolvedModel } = description;
-  const acquisition = {
-    ...parseJson(description.acquisition) as EventData,
-    ...resolvedModel && { resolved_model: resolvedModel },
-  };
+  const { contentSnapshotHash } = description;
+  const acquisition = parseJson(description.acquisition) as EventData;
   const identity = {
     provider: provider.alias,
     declaration: {

@@ -1,14 +1,14 @@
 /** One run from start to end: the workflow's entry, its result, and the outcome. */
 
 import { diagnostic } from "../config/diagnostic.ts";
-import { canonicalJson, pointer, sha256Hex } from "../json/mod.ts";
+import { canonicalJson, sha256Hex } from "../json/mod.ts";
 import { type LispError, type Outcome, toJson, type Value } from "../lisp/mod.ts";
 import { placeOf } from "./bundles.ts";
 import type { Compiled } from "./compile.ts";
 import { contractFailure } from "./contracts.ts";
 import { evaluationOptions } from "./dispatch.ts";
 import { fits } from "./exchange.ts";
-import { failureKind, failureOf, published } from "./failure.ts";
+import { failureKind, failureOf, published, withoutJsonForm } from "./failure.ts";
 import type { RunInput } from "./input.ts";
 import type { RunOptions, RunOutcome } from "./outcome.ts";
 import { Run } from "./run.ts";
@@ -127,8 +127,7 @@ function encodeResult(run: Run, value: Value): string | undefined {
   const max = run.limits.terminal_result_bytes;
   const projected = toJson(value, max);
   if (!projected.ok && projected.reason !== "too_large") {
-    const place = pointer(projected.path) || "the root";
-    run.stop(diagnostic("result_invalid", { detail: `At ${place}: ${projected.message}` }));
+    run.stop(diagnostic("result_invalid", { detail: withoutJsonForm(projected) }));
     return undefined;
   }
   const text = projected.ok ? canonicalJson(projected.json) : undefined;

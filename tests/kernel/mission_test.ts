@@ -116,6 +116,15 @@ Deno.test("params last for one evaluation, and no function crosses to the workfl
   ]);
 });
 
+Deno.test("a value crosses whole, with labels for its functions, or not at all", async () => {
+  const limits = { terminal_result_bytes: 2000, capability_result_bytes: 2000 };
+  const [mixed, large, clash] = await turns(["{:n 1 :f inc}", "(range 1000)", `{1 1 "1" 2}`], {
+    limits,
+  });
+  assert.deepEqual([mixed.value.n, typeof mixed.value.f], [1, "string"]);
+  assert.deepEqual([large.kind, clash.kind], ["result_exceeded", "invalid_result"]);
+});
+
 Deno.test("prints are bounded, and say when they were cut", async () => {
   const [few, many] = await turns([`(println "a" 1)`, "(dotimes [n 300] (println n))"]);
   assert.deepEqual([few.prints, few["prints_truncated?"]], [["a 1"], undefined]);
