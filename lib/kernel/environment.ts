@@ -50,18 +50,16 @@ export interface Grants {
 
 const assembled = new WeakMap<Providers | Compiled, { compiled: Compiled; grants: Grants }>();
 
-/** The environments of `compiled`, assembled once for each set of providers. */
+/**
+ * The environments of `compiled`, assembled once for each set of providers. Throws a `PtcError` if
+ * a component calls a tool that its environment is not granted.
+ */
 export function grantsOf(compiled: Compiled, providers?: Providers): Grants {
   const known = assembled.get(providers ?? compiled);
   if (known?.compiled === compiled) return known.grants;
   const grants = assemble(compiled, providers);
   assembled.set(providers ?? compiled, { compiled, grants });
   return grants;
-}
-
-/** Throws a `PtcError` if a component calls a tool that its environment is not granted. */
-export function checkRequirements(compiled: Compiled, providers?: Providers): void {
-  grantsOf(compiled, providers);
 }
 
 function assemble(compiled: Compiled, providers?: Providers): Grants {
