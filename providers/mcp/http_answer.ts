@@ -1,6 +1,6 @@
 /** Reads what a Streamable HTTP server sends back. */
 
-import { createParser } from "npm:eventsource-parser@3.1.2";
+import { createParser } from "eventsource-parser";
 import { decodeUtf8, type JsonObject, parseJson } from "../../lib/json/mod.ts";
 import { HttpError, readBody } from "../http.ts";
 import { type Cause, McpFailure } from "./failure.ts";
