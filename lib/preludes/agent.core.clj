@@ -1,4 +1,4 @@
-(ns agent.core "The agent loop: ask a model for a program, run it, report back." {:visibility :prompt})
+(ns agent.core "The agent loop: get a program, run it, report back." {:visibility :prompt})
 
 ;; Options
 
@@ -8,52 +8,57 @@
     (and (int? value) (<= 1 value) (<= value maximum)) value
     :else (tool/kernel-agent-config-failure {"option" option "value" value "maximum" maximum})))
 
-(defn- check-keys [options known]
-  (doseq [option (keys options)]
-    (when-not (some #(= % (str/replace (name option) "-" "_")) known)
-      (tool/kernel-agent-config-failure {"unknown" (name option) "known" known}))))
+(defn- known-options
+  "The options under their snake_case names, however they were spelled."
+  [options known]
+  (update-keys options
+               (fn [key]
+                 (let [option (str/replace (if (keyword? key) (name key) (str key)) "-" "_")]
+                   (if (some #(= option %) known)
+                     option
+                     (tool/kernel-agent-config-failure {"unknown" option "known" known}))))))
 
-(defn- phase-valid? [{:keys [mission max-turns instruction]}]
+(defn- phase-valid? [{:keys [mission max_turns instruction]}]
   (and (not (str/blank? mission))
-       (pos-int? max-turns)
+       (pos-int? max_turns)
        (or (nil? instruction) (not (str/blank? instruction)))))
 
-(defn- checked-phases [phases]
-  (doseq [phase phases]
-    (check-keys phase ["mission" "max_turns" "instruction" "terminal_only"]))
-  (if (and (seq phases)
-           (<= (count phases) 8)
-           (every? phase-valid? phases)
-           (<= (sum-by :max-turns phases) 128)
-           (not-any? :terminal-only (butlast phases)))
-    (vec phases)
-    (tool/kernel-agent-config-failure {"option" "phases"})))
+(defn- checked-phases [cfg]
+  (let [phases (mapv #(known-options % ["mission" "max_turns" "instruction" "terminal_only"])
+                     (:phases cfg))]
+    (if (and (seq phases)
+             (<= (count phases) 8)
+             (every? phase-valid? phases)
+             (<= (sum-by :max_turns phases) 128)
+             (not-any? :terminal_only (butlast phases)))
+      phases
+      (tool/kernel-agent-config-failure {"option" "phases"}))))
 
 (defn- single-phase [cfg]
   (when (= "" (:mission cfg))
     (tool/kernel-agent-config-failure {"option" "mission"}))
   [{:mission (or (:mission cfg) "default")
-    :max-turns (bounded "max_turns" (:max-turns cfg) 4 128)}])
+    :max_turns (bounded "max_turns" (:max_turns cfg) 4 128)}])
 
 (defn- make-plan
   "Everything about a loop that is fixed before its first turn."
   [cfg {:keys [phased? contract? extra-options]}]
-  (check-keys cfg (concat ["model" "max_program_chars" "max_observation_chars"
-                           "max_transcript_chars" "consolidate_at_turns_remaining"]
-                          (if phased? ["phases"] ["mission" "max_turns"])
-                          extra-options))
-  (let [phases (if phased? (checked-phases (:phases cfg)) (single-phase cfg))
-        turns (sum-by :max-turns phases)]
+  (let [cfg (known-options cfg (concat ["model" "max_program_chars" "max_observation_chars"
+                                        "max_transcript_chars" "consolidate_at_turns_remaining"]
+                                       (if phased? ["phases"] ["mission" "max_turns"])
+                                       extra-options))
+        phases (if phased? (checked-phases cfg) (single-phase cfg))
+        turns (sum-by :max_turns phases)]
     {:cfg cfg
      :phased? phased?
      :contract? contract?
      :phases phases
      :turns turns
-     :program-chars (bounded "max_program_chars" (:max-program-chars cfg) 64000 1000000)
-     :observation-chars (bounded "max_observation_chars" (:max-observation-chars cfg) 2048 65536)
-     :transcript-chars (bounded "max_transcript_chars" (:max-transcript-chars cfg) 262144 1000000)
+     :program-chars (bounded "max_program_chars" (:max_program_chars cfg) 64000 1000000)
+     :observation-chars (bounded "max_observation_chars" (:max_observation_chars cfg) 2048 65536)
+     :transcript-chars (bounded "max_transcript_chars" (:max_transcript_chars cfg) 262144 1000000)
      :consolidate-at
-     (bounded "consolidate_at_turns_remaining" (:consolidate-at-turns-remaining cfg) nil turns)}))
+     (bounded "consolidate_at_turns_remaining" (:consolidate_at_turns_remaining cfg) nil turns)}))
 
 ;; Transcript and prompt
 
@@ -67,7 +72,7 @@
   (str/join "\n\n" (remove nil? parts)))
 
 (defn- budget [plan state]
-  (agent.feedback/turn-budget (- (:max-turns (current-phase plan state)) (:phase-turn state))
+  (agent.feedback/turn-budget (- (:max_turns (current-phase plan state)) (:phase-turn state))
                               (:consolidate-at plan)))
 
 (defn- add-message [state message]
@@ -98,7 +103,7 @@
            "content" (paragraphs
                        opening
                        (:instruction phase)
-                       (when (:terminal-only phase)
+                       (when (:terminal_only phase)
                          "Send only a single (return ...) or (fail ...) form.")
                        (budget plan state))}))))
 
@@ -120,10 +125,10 @@
   "The state for the next turn, or the ending when none is left."
   [plan state action event feedback ending]
   (cond
-    (agent.retry/retry? (:phase-turn state) (:max-turns (current-phase plan state)))
+    (agent.retry/retry? (:phase-turn state) (:max_turns (current-phase plan state)))
     (let [state (update state :phase-turn inc)]
-      (-> (record state action (paragraphs feedback (budget plan state)))
-          (with-prompt (agent.prompt/transition (:prompt state) {:type event :turn (:turn state)}))))
+      (with-prompt (record state action (paragraphs feedback (budget plan state)))
+                   (agent.prompt/transition (:prompt state) {:type event :turn (:turn state)})))
 
     (last-phase? plan state) ending
     :else (next-phase plan state action feedback)))
@@ -169,7 +174,7 @@
       (or (= :busy outcome) (= :limit_exceeded outcome))
       (tool/kernel-runtime-limit-failure {"refusal" evaluation})
 
-      (= :input_validation_unavailable (:terminal-reason evaluation))
+      (= :input_validation_unavailable (:terminal_reason evaluation))
       (fail (result/error :capability-unavailable :input-validation-unavailable))
 
       terminal? (subject-failure :model-program-failed :terminal-provider-failure)
@@ -179,7 +184,7 @@
                (agent.feedback/success evaluation (:observation-chars plan)))
 
       (= :failed outcome)
-      (if (and retryable? (:capability-failure? evaluation))
+      (if (and retryable? (:capability_failure? evaluation))
         (correct plan state action :evaluation-error (agent.feedback/capability-error evaluation))
         (subject-failure :model-program-failed (:value evaluation)))
 
@@ -190,7 +195,7 @@
 
 (defn- on-program [plan state action]
   (let [phase (current-phase plan state)
-        check (when (:terminal-only phase)
+        check (when (:terminal_only phase)
                 (kernel/check-terminal-source (:mission phase) (:program action)))]
     (cond
       ;; Evaluation refuses an oversized program unread, and lets the model shorten it.
@@ -285,5 +290,6 @@
   result_envelope is false."
   {:signature "(task :string, cfg {model :string?, mission :string?, max_turns :any?, max_program_chars :any?, max_observation_chars :any?, max_transcript_chars :any?, consolidate_at_turns_remaining :int?, result_envelope :bool?}) -> :any"}
   [task cfg]
-  (let [value (run-or-fail (make-plan cfg {:extra-options ["result_envelope"]}) task)]
-    (return (if (false? (:result-envelope cfg)) value (result/ok value)))))
+  (let [plan (make-plan cfg {:extra-options ["result_envelope"]})
+        value (run-or-fail plan task)]
+    (return (if (false? (:result_envelope (:cfg plan))) value (result/ok value)))))

@@ -34,7 +34,7 @@
     (lines
       "The program ran."
       (untrusted (str output shown))
-      (when (or (:prints-truncated? evaluation) (not= output printed))
+      (when (or (:prints_truncated? evaluation) (not= output printed))
         "The println output was truncated.")
       (when (or (:truncated? preview) (not= shown value))
         (str "The preview was truncated to fit " max-chars " characters."

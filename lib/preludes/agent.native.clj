@@ -75,4 +75,4 @@
          :reason reason
          :limit max-program-chars
          :call-id (:id call)
-         :message (assistant-turn response (subs narration 0 (min 2000 (count narration))) call)}))))
+         :message (assistant-turn response (subs narration 0 2000) call)}))))

@@ -40,7 +40,7 @@
 (defn initial-state
   "Gives the prompt state for a loop or phase with these options."
   [cfg]
-  {:mission (or (:mission cfg) "default") :result-contract? (true? (:result-contract cfg))})
+  {:mission (or (:mission cfg) "default") :result-contract? (true? (:result_contract cfg))})
 
 (defn render
   "Gives the system prompt, or the {:status :error ...} map of a mission that cannot be read."

@@ -8,5 +8,5 @@
 (defn backoff-ms
   "A delay that starts at cfg's backoff_ms (100) and doubles each turn up to max_backoff_ms (5000)."
   [turn cfg]
-  (min (or (:max-backoff-ms cfg) 5000)
-       (* (or (:backoff-ms cfg) 100) (bit-shift-left 1 (max 0 (min turn 30))))))
+  (min (or (:max_backoff_ms cfg) 5000)
+       (* (or (:backoff_ms cfg) 100) (bit-shift-left 1 (max 0 (min turn 30))))))

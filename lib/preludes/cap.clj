@@ -43,16 +43,16 @@
   has items, next_cursor and a snapshot_hash that must not change. opts has max_pages and, to
   resume, cursor and snapshot_hash. Gives :value, :complete?, :pages, :next_cursor, :snapshot_hash."
   [fetch step initial opts]
-  (let [{:keys [max-pages cursor snapshot-hash]} opts]
+  (let [{:keys [max_pages cursor snapshot_hash]} opts]
     (cond
-      (not (pos-int? max-pages)) (refuse :invalid_max_pages)
-      (and (some? cursor) (not (text? snapshot-hash))) (refuse :missing_snapshot_hash))
-    (loop [state initial, cursor cursor, snapshot snapshot-hash, seen #{}, pages 1]
+      (not (pos-int? max_pages)) (refuse :invalid_max_pages)
+      (and (some? cursor) (not (text? snapshot_hash))) (refuse :missing_snapshot_hash))
+    (loop [state initial, cursor cursor, snapshot snapshot_hash, seen #{}, pages 1]
       (let [seen (if (nil? cursor) seen (conj seen cursor))
             page (check-page (fetch cursor) snapshot seen)
             state (reduce step state (:items page))
             following (:next_cursor page)]
-        (if (or (nil? following) (= pages max-pages))
+        (if (or (nil? following) (= pages max_pages))
           {:value state
            :complete? (nil? following)
            :pages pages

@@ -7,10 +7,12 @@ Deno.test("run ends the workflow with an envelope, or without one when asked", a
   assert.equal((await agent("run", { result_envelope: false }, ["(return 42)"])).value, 42);
 });
 
-Deno.test("run-value lets its caller go on, and takes keyword options", async () => {
-  const run = await workflow(`(inc (agent.core/run-value "t" {:max-turns 1}))`, ["(return 1)"]);
-  assert.equal(run.value, 2);
-  assert.match(run.told(0), /Turns remaining: 1/);
+Deno.test("run-value lets its caller go on, and takes an option in any spelling", async () => {
+  for (const key of [":max-turns", ":max_turns", '"max_turns"']) {
+    const run = await workflow(`(inc (agent.core/run-value "t" {${key} 1}))`, ["(return 1)"]);
+    assert.equal(run.value, 2);
+    assert.match(run.told(0), /Turns remaining: 1/);
+  }
 });
 
 Deno.test("run-outcome gives a return, even of nil, as data", async () => {
