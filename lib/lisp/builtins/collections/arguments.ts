@@ -1,4 +1,5 @@
 import {
+  apply,
   callable,
   type Callee,
   isCallable,
@@ -7,6 +8,7 @@ import {
   type LispMap,
   LispSet,
   lookup,
+  type Result,
   type Value,
   type Vector,
   wrongType,
@@ -17,6 +19,17 @@ import { toDouble } from "../scalars/arguments.ts";
 export function callback(f: Value, count: number, who: string): Callee {
   if (!isCallable(f)) throw wrongType(who, "a function", f);
   return callable(f, count);
+}
+
+/** Calls `f` with any arguments, and prepares the usual counts only once. */
+export function caller(f: Value): (args: readonly Value[]) => Result {
+  let unary: Callee | undefined;
+  let binary: Callee | undefined;
+  return (args) => {
+    if (args.length === 1) return (unary ??= callable(f, 1)).run(args[0]);
+    if (args.length === 2) return (binary ??= callable(f, 2)).run(args[0], args[1]);
+    return apply(f, args);
+  };
 }
 
 /** A function of one item, for which a string stands for the field of that name. */

@@ -1,8 +1,6 @@
 import {
   apply,
   type Builtin,
-  callable,
-  type Callee,
   chargeItems,
   type Dict,
   hold,
@@ -13,20 +11,10 @@ import {
   truthy,
   type Value,
 } from "../../core.ts";
+import { caller } from "./arguments.ts";
 import { collect, then, visit } from "./visit.ts";
 
 type Body = (args: readonly Value[]) => Result;
-
-/** Calls `f` with any arguments, and prepares the usual counts only once. */
-function caller(f: Value): Body {
-  let unary: Callee | undefined;
-  let binary: Callee | undefined;
-  return (args) => {
-    if (args.length === 1) return (unary ??= callable(f, 1)).run(args[0]);
-    if (args.length === 2) return (binary ??= callable(f, 2)).run(args[0], args[1]);
-    return apply(f, args);
-  };
-}
 
 /** A function of any number of arguments. */
 function variadic(name: string, captured: readonly Value[], body: Body): Native {
@@ -117,7 +105,7 @@ export const functionBuiltins: Builtin[] = [
     doc: "A function that gives a vector of what each function makes of its arguments.",
     runAll(fns) {
       const calls = fns.map(caller);
-      return variadic("juxt", fns, (args) => collect(fns, hold([]), (_, i) => calls[i](args)));
+      return variadic("juxt", fns, (args) => collect(fns, (_, i) => calls[i](args)));
     },
   },
   {

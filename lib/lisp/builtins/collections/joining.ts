@@ -13,7 +13,7 @@ import {
   vectorPrepend,
 } from "../../core.ts";
 import { appendAll } from "./building.ts";
-import { finite, type Source, sourceOf, Stream } from "./source.ts";
+import { finite, sourceOf, Stream } from "./source.ts";
 import { through } from "./stage.ts";
 import { catting, mapping } from "./transforms.ts";
 import { emit, emitAll, rows, visit } from "./visit.ts";
@@ -56,10 +56,6 @@ function flatten(root: Value): Value[] {
   return out;
 }
 
-function rowsOf(colls: readonly Value[], who: string): Source {
-  return colls.length === 0 ? [] : rows(colls.map((coll) => sourceOf(coll, who)));
-}
-
 function zipmap(keys: Value, values: Value): Result {
   const builder = new MapBuilder();
   hold([builder.keys, builder.values]);
@@ -70,7 +66,7 @@ function zipmap(keys: Value, values: Value): Result {
     return builder.build();
   }
   // Two endless sequences have no shortest, which `finite` reports.
-  const pairs = rowsOf(
+  const pairs = rows(
     [values instanceof Stream ? finite(keys, "zipmap") : keys, values],
     "zipmap",
   );
@@ -103,13 +99,13 @@ export const joiningBuiltins: Builtin[] = [
     name: "interleave",
     params: ["& colls"],
     doc: "The first item of each collection, then the second of each, up to the shortest.",
-    stepsAll: (colls) => through(rowsOf(colls, "interleave"), catting()),
+    stepsAll: (colls) => through(rows(colls, "interleave"), catting()),
   },
   {
     name: "zip",
     params: ["c1 c2"],
     doc: "Pairs of the items in the same position, up to the shorter collection.",
-    stepsAll: (colls) => through(rowsOf(colls, "zip"), mapping()),
+    stepsAll: (colls) => through(rows(colls, "zip"), mapping()),
   },
   {
     name: "zipmap",

@@ -3,7 +3,6 @@ import {
   chargeItems,
   count,
   type Dict,
-  equal,
   hold,
   isMap,
   isNumber,
@@ -16,6 +15,7 @@ import {
   mapFindKey,
   mapKeys,
   mapValues,
+  sameKey,
   spend,
   type Value,
   vectorGet,
@@ -68,7 +68,7 @@ function contains(coll: Value, key: Value): boolean {
   }
   if (isVector(coll)) {
     spend(coll.length);
-    return items(coll, "contains?").some((item) => equal(item, key));
+    return items(coll, "contains?").some((item) => sameKey(item, key));
   }
   if (typeof coll !== "string") throw wrongType("contains?", "a map, a set or a vector", coll);
   if (!isNumber(key)) {

@@ -3,40 +3,89 @@ import {
   charge,
   compare,
   isNumber,
+  isVector,
   pending,
   spend,
   type Steps,
   tick,
   type Value,
+  type Vector,
+  vectorGet,
+  WholeFloat,
   wrongType,
 } from "../../core.ts";
 
-/** Integers of a modest range are packed with their positions, and sorted with no callback. */
-function packedOrder(keys: readonly Value[], sign: number): Float64Array | undefined {
-  const { length } = keys;
-  let least = Infinity;
-  let most = -Infinity;
-  for (let i = 0; i < length; i++) {
-    const key = keys[i];
-    if (typeof key !== "number" || !Number.isSafeInteger(key)) return undefined;
-    if (key < least) least = key;
-    if (key > most) most = key;
+/** Up to this many keys, comparing them directly is quicker than turning them into numbers. */
+const FEW = 48;
+
+/** Each distinct string's place among them, which one sort without a callback finds. */
+function ranksOf(texts: readonly Value[]): Map<Value, number> {
+  const ranks = new Map<Value, number>();
+  for (const text of texts) {
+    if (typeof text !== "string") continue;
+    spend(1 + (text.length >>> 4));
+    ranks.set(text, 0);
   }
-  if ((most - least + 1) * length > Number.MAX_SAFE_INTEGER) return undefined;
-  spend(length * 8);
-  const packed = new Float64Array(length);
-  const origin = sign > 0 ? least : most;
-  for (let i = 0; i < length; i++) packed[i] = Math.abs(keys[i] as number - origin) * length + i;
-  packed.sort();
-  for (let i = 0; i < length; i++) packed[i] %= length;
-  return packed;
+  [...ranks.keys()].sort().forEach((text, rank) => ranks.set(text, rank));
+  return ranks;
 }
 
-/** The positions of `keys` in natural order, or the reverse if `sign` is -1. Equal keys stay in order. */
+/** Doubles in the order of `keys`, if those are all finite numbers or all strings, nil aside. */
+function asDoubles(keys: readonly Value[], sign: number): Float64Array | undefined {
+  const isText = typeof keys.find((key) => key !== null) === "string";
+  const ranks = isText ? ranksOf(keys) : undefined;
+  const doubles = new Float64Array(keys.length);
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i];
+    const double = ranks ? ranks.get(key) : key instanceof WholeFloat ? key.value : key;
+    if (key === null) doubles[i] = -Infinity * sign;
+    else if (Number.isFinite(double)) doubles[i] = double as number * sign;
+    else return undefined;
+  }
+  return doubles;
+}
+
+/** Merges each two neighbouring runs of `width` positions. */
+function mergeRuns(keys: Float64Array, from: Uint32Array, to: Uint32Array, width: number): void {
+  const { length } = from;
+  for (let start = 0; start < length; start += width * 2) {
+    const middle = Math.min(start + width, length);
+    const end = Math.min(middle + width, length);
+    for (let left = start, right = middle, filled = start; filled < end; filled++) {
+      const takeRight = right < end && (left >= middle || keys[from[right]] < keys[from[left]]);
+      to[filled] = takeRight ? from[right++] : from[left++];
+    }
+  }
+}
+
+/** The keys as the columns of a table: one for each index if all are vectors of one length. */
+function columnsOf(keys: readonly Value[]): (readonly Value[])[] {
+  const width = isVector(keys[0]) ? keys[0].length : Infinity;
+  if (width > 8 || !keys.every((key) => isVector(key) && key.length === width)) return [keys];
+  return Array.from({ length: width }, (_, i) => keys.map((key) => vectorGet(key as Vector, i)!));
+}
+
+/** Sorts stably by each column from the last to the first, if all can be read as doubles. */
+function columnOrder(keys: readonly Value[], sign: number): Uint32Array | undefined {
+  let from = new Uint32Array(keys.length).map((_, i) => i);
+  let to = new Uint32Array(keys.length);
+  for (const column of columnsOf(keys).reverse()) {
+    const doubles = asDoubles(column, sign);
+    if (!doubles) return undefined;
+    for (let width = 1; width < keys.length; width *= 2) {
+      spend(keys.length);
+      mergeRuns(doubles, from, to, width);
+      [from, to] = [to, from];
+    }
+  }
+  return from;
+}
+
+/** The positions of `keys` in natural order, reversed if `sign` is -1. Equal keys keep theirs. */
 export function naturalOrder(keys: readonly Value[], sign: number): ArrayLike<number> {
   charge(keys.length * 8);
-  const packed = keys.length > 64 ? packedOrder(keys, sign) : undefined;
-  return packed ?? keys.map((_, i) => i).sort((a, b) => {
+  const order = keys.length > FEW ? columnOrder(keys, sign) : undefined;
+  return order ?? keys.map((_, i) => i).sort((a, b) => {
     spend(1);
     return compare(keys[a], keys[b]) * sign;
   });

@@ -1,10 +1,10 @@
 import {
   type Builtin,
   chargeItems,
-  equal,
   hold,
   items,
   type Result,
+  sameKey,
   type Value,
   vectorSlice,
 } from "../../core.ts";
@@ -27,7 +27,7 @@ function windows(who: string, n: Value, step: Value, coll: Value, pad?: Value): 
   if (source.length === 0 || (pad === undefined && size !== toDouble(n, who))) return [];
   const gap = stride(step, who);
   if (source instanceof Stream) {
-    return new Stream((i) => take(size, source.drop(i * gap)), [source]);
+    return new Stream((i) => take(size, source.drop(i * gap), (group) => group), [source]);
   }
   const out = hold<Value[]>([]);
   for (let start = 0; start < source.length; start += gap) {
@@ -36,7 +36,7 @@ function windows(who: string, n: Value, step: Value, coll: Value, pad?: Value): 
     if (group.length === size || pad === true) out.push(group);
     else if (pad === undefined) break;
     else {
-      return then(take(size - group.length, sourceOf(pad, who), hold([])), (filler) => {
+      return then(take(size - group.length, sourceOf(pad, who)), (filler) => {
         out.push(appendAll(group, items(filler, who)));
         return out;
       });
@@ -57,7 +57,7 @@ const grouping = (ask: Visitor["ask"], size = Infinity): Stage => (out, state) =
   return {
     ask,
     use(answer, item) {
-      if (group.length > 0 && !equal(answer, state[1])) end();
+      if (group.length > 0 && !sameKey(answer, state[1])) end();
       state[1] = answer;
       emit(group, item);
       if (group.length === size) end();

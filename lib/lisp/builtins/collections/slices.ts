@@ -1,7 +1,6 @@
 import {
   type Builtin,
   chargeItems,
-  hold,
   items,
   type Result,
   truthy,
@@ -12,7 +11,7 @@ import {
 import { toIndex } from "../scalars/arguments.ts";
 import { next, notEmpty } from "./access.ts";
 import { amount, callback, vectorArgument } from "./arguments.ts";
-import { drop, finite, type Source, sourceOf } from "./source.ts";
+import { drop, finite, type Source, sourceOf, type Stream } from "./source.ts";
 import { eagerly, type Stage, transducer } from "./stage.ts";
 import { emit, take, then, visit } from "./visit.ts";
 
@@ -27,8 +26,8 @@ function reverse(coll: Value, who: string): Vector {
   return all.toReversed();
 }
 
-function splitAt(count: number, source: Value & Source, who: string): Result {
-  return then(take(count, source, hold([])), (head) => [head, drop(count, source, who)]);
+function splitAt(count: number, source: Vector | Stream, who: string): Result {
+  return then(take(count, source), (head) => [head, drop(count, source, who)]);
 }
 
 /** Goes on with the number of leading items for which `pred` is truthy. */
@@ -88,7 +87,7 @@ export const sliceBuiltins: Builtin[] = [
     steps(n, coll?: Value) {
       const count = amount(n, "take");
       if (coll === undefined) return transducer("take", taking(count));
-      return take(count, sourceOf(coll, "take"), hold([]));
+      return take(count, sourceOf(coll, "take"));
     },
   },
   {

@@ -82,7 +82,7 @@ export const sortingBuiltins: Builtin[] = [
       const f = accessor(key, "sort-by");
       const all = hold(items(rest.at(-1)!, "sort-by"));
       return then(
-        collect(all, hold([]), (item) => f.run(item)),
+        collect(all, (item) => f.run(item)),
         (keys) => sort(all, keys as Value[], rest.length > 1 ? rest[0] : null, "sort-by"),
       );
     },

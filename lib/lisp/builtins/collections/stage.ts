@@ -1,21 +1,11 @@
-import {
-  type Callee,
-  hold,
-  impure,
-  LispError,
-  Native,
-  pending,
-  Reduced,
-  type Result,
-  type Steps,
-  tick,
-  type Value,
-} from "../../core.ts";
+import { type Callee, hold, impure, Native, Reduced, type Result, type Value } from "../../core.ts";
 import { callback } from "./arguments.ts";
+import { Lazy } from "./lazy.ts";
 import { type Source, sourceOf, Stream } from "./source.ts";
 import { then, visit, type Visitor } from "./visit.ts";
 
-interface Pass extends Visitor {
+/** One run of a stage. */
+export interface Pass extends Visitor {
   /** Emits what is left once the input has ended. */
   end?(): void;
 }
@@ -36,58 +26,6 @@ export function eagerly(source: Source, stage: Stage): Result {
   });
 }
 
-/** The output of a stage on endless input. It is remembered, so that no tool call is repeated. */
-class Lazy {
-  readonly out: Value[] = [];
-  readonly state: Value[] = [];
-  /** Absent during a step, so that a step which a limit cut short leads to a fresh start. */
-  private pass: Pass | undefined;
-  private read = 0;
-  private ended = false;
-
-  constructor(private readonly source: Stream, private readonly stage: Stage) {}
-
-  at(index: number): Result {
-    if (this.pass && index < this.out.length) return this.out[index];
-    impure();
-    return this.reach(index);
-  }
-
-  private *reach(index: number): Steps {
-    while (!this.pass || index >= this.out.length) {
-      if (!this.pass) this.start();
-      else if (!this.ended) yield* this.step(this.pass, this.read);
-      else {
-        throw new LispError(
-          "runtime_error",
-          `an endless sequence was ended by reduced after ${this.out.length} items; ` +
-            "bound its input with take or take-while instead",
-        );
-      }
-      if (tick()) yield;
-    }
-    return this.out[index];
-  }
-
-  private start(): void {
-    this.out.length = this.state.length = this.read = 0;
-    this.ended = false;
-    this.pass = this.stage(this.out, this.state);
-  }
-
-  private *step(pass: Pass, index: number): Steps<void> {
-    let item = this.source.at(index);
-    if (pending(item)) item = yield* item;
-    let answer = pass.ask ? pass.ask(item, index) : item;
-    if (pending(answer)) answer = yield* answer;
-    // A parallel branch may have taken this step meanwhile.
-    if (this.pass !== pass || this.read !== index) return;
-    this.pass = undefined;
-    this.ended = pass.use(answer, item, this.read++) === true;
-    this.pass = pass;
-  }
-}
-
 /**
  * Runs a stage: at once on finite input, and on demand on endless input.
  * @param captured The values that the stage closes over.
@@ -95,7 +33,7 @@ class Lazy {
 export function through(source: Source, stage: Stage, captured: Value = null): Result {
   if (!(source instanceof Stream)) return eagerly(source, stage);
   const lazy = new Lazy(source, stage);
-  return new Stream((index) => lazy.at(index), [source, captured, lazy.out, lazy.state]);
+  return new Stream((index) => lazy.at(index), [source, captured, lazy.kept]);
 }
 
 /** Reduces the items. A `Reduced` result is left wrapped. */

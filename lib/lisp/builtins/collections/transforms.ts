@@ -1,17 +1,15 @@
 import {
-  apply,
   type Builtin,
   chargeItems,
-  equal,
   items,
   lookup,
   MapBuilder,
   type Result,
+  sameKey,
   truthy,
   type Value,
 } from "../../core.ts";
-import { accessor, callback, stride } from "./arguments.ts";
-import { sourceOf } from "./source.ts";
+import { accessor, callback, caller, stride } from "./arguments.ts";
 import { type Stage, through, transducer, transform } from "./stage.ts";
 import { emit, emitAll, rows, type Visitor } from "./visit.ts";
 
@@ -65,8 +63,8 @@ function eachIndexed(who: string, shape: Shape, f: Value, coll?: Value): Result 
 
 function eachRow(who: string, shape: Shape, [f, ...colls]: readonly Value[]): Result {
   callback(f, colls.length, who);
-  const source = rows(colls.map((coll) => sourceOf(coll, who)));
-  return through(source, shape((row) => apply(f, row as Value[])), f);
+  const call = caller(f);
+  return through(rows(colls, who), shape((row) => call(row as Value[])), f);
 }
 
 /** The two-argument `replace`: each item that is a key of `replacements` becomes its value there. */
@@ -149,7 +147,7 @@ export const transformBuiltins: Builtin[] = [
     steps: (coll) =>
       transform("dedupe", coll, null, (out, last) => ({
         use(item, _, index) {
-          if (index === 0 || !equal(item, last[0])) emit(out, last[0] = item);
+          if (index === 0 || !sameKey(item, last[0])) emit(out, last[0] = item);
         },
       })),
   },

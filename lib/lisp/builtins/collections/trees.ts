@@ -1,8 +1,10 @@
 import {
+  asDict,
   type Builtin,
   type Callee,
   chargeItems,
   chargeText,
+  count,
   hold,
   isMap,
   isVector,
@@ -11,7 +13,6 @@ import {
   keyword,
   LispSet,
   MapBuilder,
-  mapEntries,
   mapGetExact,
   Native,
   type Result,
@@ -30,7 +31,7 @@ type Change = (form: Value) => Result;
 /** A collection of the same kind with `inner` applied to each item. Other values stay as they are. */
 function rebuild(form: Value, inner: Callee): Result {
   if (!(isVector(form) || isMap(form) || form instanceof LispSet)) return form;
-  const changed = collect(hold(items(form, "walk")), hold([]), (item) => inner.run(item));
+  const changed = collect(hold(items(form, "walk")), (item) => inner.run(item));
   if (isVector(form)) return changed;
   return then(changed, (parts) => conjAll(emptyLike(form), parts as Value[], "walk"));
 }
@@ -67,13 +68,22 @@ function replacer(replacements: Value, who: string): Change {
 }
 
 /** Renames the keys of every map within `root`. */
-function rekey(root: Value, rename: (key: Value) => Value): Result {
-  return postwalk((form) => {
-    if (!isMap(form)) return form;
-    const renamed = new MapBuilder();
-    for (const [key, value] of mapEntries(form)) renamed.set(rename(key), value);
-    return renamed.build();
-  }, root);
+function rekey(root: Value, rename: (key: Value) => Value): Value {
+  const made = hold<Value[]>([]);
+  const copy = (form: Value): Value => {
+    let result: Value;
+    if (isMap(form)) {
+      const renamed = new MapBuilder();
+      asDict(form).collect((key, value) => renamed.set(rename(copy(key)), copy(value)));
+      result = renamed.build();
+    } else if (isVector(form) || form instanceof LispSet) {
+      chargeItems(count(form, "walk"));
+      result = conjAll(emptyLike(form), items(form, "walk").map(copy), "walk");
+    } else return form;
+    emit(made, result);
+    return result;
+  };
+  return copy(root);
 }
 
 function toKeyword(key: Value): Value {
@@ -148,14 +158,14 @@ export const treeBuiltins: Builtin[] = [
     aliases: ["keywordize-keys"],
     params: ["form"],
     doc: "Turns the string keys of every map within form into keywords.",
-    steps: (form) => rekey(form, toKeyword),
+    run: (form) => rekey(form, toKeyword),
   },
   {
     name: "clojure.walk/stringify-keys",
     aliases: ["stringify-keys"],
     params: ["form"],
     doc: "Turns the keyword keys of every map within form into their names.",
-    steps: (form) => rekey(form, toName),
+    run: (form) => rekey(form, toName),
   },
   {
     name: "tree-seq",

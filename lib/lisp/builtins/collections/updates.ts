@@ -3,6 +3,7 @@ import {
   asDict,
   type Builtin,
   chargeItems,
+  Dict,
   hold,
   isMap,
   isNumber,
@@ -66,8 +67,12 @@ function changeIn(root: Value, path: Value, who: string, change: (old: Value) =>
 }
 
 function update(coll: Value, key: Value, f: Value, extra: readonly Value[]): Result {
-  const changed = call(f, current(coll, key), extra, "update");
-  return then(changed, (value) => assoc(coll, key, value, "update"));
+  const exact = coll instanceof Dict ? coll.get(key) : undefined;
+  return then(
+    call(f, exact ?? current(coll, key), extra, "update"),
+    (value) =>
+      exact === undefined ? assoc(coll, key, value, "update") : (coll as Dict).set(key, value),
+  );
 }
 
 function mergeWith([f, ...maps]: readonly Value[]): Result {
@@ -94,7 +99,7 @@ function mergeWith([f, ...maps]: readonly Value[]): Result {
 function updateSide(coll: Value, f: Value, side: number, who: string): Result {
   const callee = callback(f, 1, who);
   const sides = keyedItems(coll, who);
-  return then(collect(sides[side], hold([]), (item) => callee.run(item)), (changed) => {
+  return then(collect(sides[side], (item) => callee.run(item)), (changed) => {
     if (side === 1 && isVector(coll)) return changed;
     const [keys, values] = sides.with(side, changed as Value[]);
     chargeItems(keys.length);

@@ -1,16 +1,19 @@
 import {
   charge,
   chargeItems,
+  hold,
   isVector,
   pending,
   type Result,
+  settle,
   type Steps,
   tick,
   type Value,
+  type Vector,
   vectorGet,
   vectorSlice,
 } from "../../core.ts";
-import { itemAt, type Source, Stream } from "./source.ts";
+import { itemAt, type Source, sourceOf, Stream } from "./source.ts";
 
 /** What to do with each item. Only `ask` may call the program's functions. */
 export interface Visitor {
@@ -19,6 +22,8 @@ export interface Visitor {
   /** Gives `true` to end the pass. */
   use(answer: Value, item: Value, index: number): boolean | void;
 }
+
+type Keep = (out: Value[]) => Value[];
 
 function* afterwards(steps: Steps, next: (value: Value) => Result): Steps {
   const result = next(yield* steps);
@@ -30,12 +35,18 @@ export function then(result: Result, next: (value: Value) => Result): Result {
   return pending(result) ? afterwards(result, next) : next(result);
 }
 
-/** @param asked The answer for the item at `index`, when that has been asked already. */
-function* resume(source: Source, visitor: Visitor, index: number, asked?: Result): Steps {
-  for (; index < source.length; index++, asked = undefined) {
-    let item = itemAt(source, index);
+/** Goes on from `index`, with the item there and its answer if those have been asked for. */
+function* resume(
+  source: Source,
+  visitor: Visitor,
+  index: number,
+  item: Result | undefined,
+  answer?: Result,
+): Steps {
+  for (; index < source.length; index++, item = answer = undefined) {
+    if (item === undefined) item = itemAt(source, index);
     if (pending(item)) item = yield* item;
-    let answer = asked !== undefined ? asked : visitor.ask ? visitor.ask(item, index) : item;
+    if (answer === undefined) answer = visitor.ask ? visitor.ask(item, index) : item;
     if (pending(answer)) answer = yield* answer;
     if (visitor.use(answer, item, index)) break;
     if (tick()) yield;
@@ -48,12 +59,15 @@ function* resume(source: Source, visitor: Visitor, index: number, asked?: Result
  * only when a callback has to wait or other work is due.
  */
 export function visit(source: Source, visitor: Visitor, done: () => Result): Result {
-  if (!isVector(source)) return afterwards(resume(source, visitor, 0), done);
+  const isStored = isVector(source);
   for (let index = 0, { length } = source; index < length; index++) {
-    const item = vectorGet(source, index)!;
-    const answer = visitor.ask ? visitor.ask(item, index) : item;
-    if (pending(answer) || tick()) return afterwards(resume(source, visitor, index, answer), done);
-    if (visitor.use(answer, item, index)) break;
+    const item = isStored ? vectorGet(source, index)! : source.at(index);
+    if (!isStored && pending(item)) return afterwards(resume(source, visitor, index, item), done);
+    const answer = visitor.ask ? visitor.ask(item as Value, index) : item as Value;
+    if (pending(answer) || tick()) {
+      return afterwards(resume(source, visitor, index, item, answer), done);
+    }
+    if (visitor.use(answer, item as Value, index)) break;
   }
   return done();
 }
@@ -70,21 +84,37 @@ export function emitAll(out: Value[], added: readonly Value[]): void {
   for (let i = 0; i < added.length; i++) out.push(added[i]);
 }
 
-/** Fills `out` with the answer for each item, and gives it. */
-export function collect(source: Source, out: Value[], ask?: Visitor["ask"]): Result {
+/**
+ * The answer for each item.
+ * @param keep Holds the array. An item of a stream is not held, as no builtin would let go of it.
+ */
+export function collect(source: Source, ask?: Visitor["ask"], keep: Keep = hold): Result {
   chargeItems(source.length);
-  return visit(source, { ask, use: (answer) => void out.push(answer) }, () => out);
+  const out = keep(new Array<Value>(source.length));
+  return visit(source, { ask, use: (answer, _, index) => void (out[index] = answer) }, () => out);
 }
 
-/** The first `count` items as a vector. Computed items go into `out`. */
-export function take(count: number, source: Source, out: Value[] = []): Result {
+/** The first `count` items as a vector. */
+export function take(count: number, source: Vector | Stream, keep?: Keep): Result {
   if (isVector(source)) return vectorSlice(source, 0, count);
-  return collect({ length: Math.min(count, source.length), at: (i) => source.at(i) }, out);
+  return collect({ length: count, at: (index) => source.at(index) }, undefined, keep);
 }
 
-/** Vectors of the first items of `sources`, then of their second, to the end of the shortest. */
-export function rows(sources: readonly (Value & Source)[]): Source {
+function* settleAll(results: Result[]): Steps {
+  const row: Value[] = [];
+  for (const result of results) row.push(yield* settle(result));
+  return row;
+}
+
+/** Vectors of the first items of `colls`, then of their second, to the end of the shortest. */
+export function rows(colls: readonly Value[], who: string): Source {
+  if (colls.length === 0) return [];
+  const sources = colls.map((coll) => sourceOf(coll, who));
   const length = sources.reduce((least, source) => Math.min(least, source.length), Infinity);
-  const at = (index: number) => collect(sources, [], (source) => itemAt(source as Source, index));
+  const at = (index: number): Result => {
+    chargeItems(sources.length);
+    const row = sources.map((source) => itemAt(source, index));
+    return row.some(pending) ? settleAll(row) : row as Value[];
+  };
   return length === Infinity ? new Stream(at, sources) : { length, at };
 }
