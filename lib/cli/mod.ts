@@ -16,13 +16,14 @@ const ENVELOPE_LOST = 74;
 const HELP = ["help", "--help", "-h"];
 
 /** Carries out a command line, and returns the exit status. */
-export async function main([name = "help", ...words]: string[]): Promise<number> {
+export async function main(line: string[]): Promise<number> {
+  const [name = "help", ...words] = joinName(line);
   const report: Report = { command: name, runRef: newRunRef(), failures: [], warnings: [] };
   const envelopes: Destination[] = [];
   let verbose = false;
   try {
     if (name === "--version" || name === "version") printLine(VERSION);
-    else if (HELP.includes(name)) printLine(words[0] ? helpFor(words[0]) : rootHelp());
+    else if (HELP.includes(name)) printLine(helpFor(joinName(words)[0] ?? name));
     else if (words.includes("--help") || words.includes("-h")) printLine(helpFor(name));
     else {
       const command = findCommand(name);
@@ -50,15 +51,35 @@ export async function main([name = "help", ...words]: string[]): Promise<number>
   return status;
 }
 
+/** The commands of two words that start with `word`. */
+function groupOf(word: string): string[] {
+  return Object.keys(COMMANDS).filter((name) => name.startsWith(`${word} `));
+}
+
+/** The command line, with both words of a name such as `host diff` in its first element. */
+function joinName(line: string[]): string[] {
+  const [first, second, ...rest] = line;
+  const joined = second !== undefined && !second.startsWith("-") && groupOf(first).length;
+  return joined ? [`${first} ${second}`, ...rest] : line;
+}
+
 function findCommand(name: string): Command {
   const command = member(COMMANDS, name);
   if (command) return command;
+  const group = groupOf(name.split(" ")[0]);
+  if (group.length) {
+    const remedy = `Use one of: ${group.map((one) => `ptc ${one}`).join(", ")}.`;
+    throw new PtcError("invalid_command", { detail: `${name} is not a command`, remedy });
+  }
   const detail = `${name} is not a command${suggestion(name, Object.keys(COMMANDS))}`;
   throw new PtcError("invalid_command", { detail });
 }
 
 function helpFor(name: string): string {
-  return HELP.includes(name) ? rootHelp() : commandHelp(name, findCommand(name));
+  if (HELP.includes(name)) return rootHelp();
+  const group = groupOf(name);
+  return (group.length ? group : [name]).map((one) => commandHelp(one, findCommand(one)))
+    .join("\n\n");
 }
 
 function envelopeDestination(path: string): Destination {
