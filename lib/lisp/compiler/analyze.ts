@@ -14,6 +14,9 @@ import { constant, type Node, perform, sequence, type Target } from "./ir.ts";
 import { resolve } from "./names.ts";
 import type { Scope } from "./scope.ts";
 
+/** A longer call passes its arguments as a vector, since JavaScript limits their number. */
+const MAX_DIRECT_ARGUMENTS = 256;
+
 /** Resolves the names in a form and lowers its special forms. */
 export function analyze(form: Form, scope: Scope, tail?: Target): Node {
   switch (form.type) {
@@ -137,7 +140,10 @@ export function call(callee: Node, args: readonly Node[], at: Span): Node {
   }
   const native = nativeOf(callee);
   const method = native?.method(args.length);
-  if (!native || !method) return { op: "call", callee, args, at };
+  if (!native || !method) {
+    if (args.length <= MAX_DIRECT_ARGUMENTS) return { op: "call", callee, args, at };
+    return callBuiltin("apply", [callee, perform(operations.makeVector, args, at)], at);
+  }
   const { name, implementation } = native;
   if (args.length > 2 && args.length < 16 && (name === "+" || name === "-" || name === "*")) {
     return args.reduce((left, right) => call(callee, [left, right], at));

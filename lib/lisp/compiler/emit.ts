@@ -1,5 +1,6 @@
 import { Closure, Code } from "../runtime/closure.ts";
 import { Global } from "../runtime/globals.ts";
+import { FUEL } from "../runtime/machine.ts";
 import { support } from "../runtime/support.ts";
 import type { Span } from "../syntax/form.ts";
 import { Keyword } from "../values/keyword.ts";
@@ -45,7 +46,8 @@ class Emitter {
     );
     for (const param of params) frame.hold(param);
     if (captured.length > 0) frame.hold("this");
-    this.refuel();
+    this.lines.push("if((m.fuel-=cost)<0)refuel();");
+    if (mode === "steps") this.lines.push("if(m.due)yield;");
     const result = this.emit(routine.body).code;
     let body = `${this.lines.join("\n")}\n${frame.used ? "m.top=base;" : ""}return ${result};`;
     if (mode !== "attempt") {
@@ -56,7 +58,7 @@ class Emitter {
     const locals = ["p=0", ...captured, ...this.variables];
     if (frame.used) locals.push("held=m.held", "base=m.top");
     const enter = mode === "attempt" ? `if(!m.attempting)return attempt(this,[${params}]);` : "";
-    const cost = Math.ceil(this.lines.length / STATEMENTS_PER_UNIT);
+    const cost = Math.min(Math.ceil(this.lines.length / STATEMENTS_PER_UNIT), FUEL / 2);
     const table = [...this.constants.values()].map((name, i) => `,${name}=table[${i}]`).join("");
     const source = `"use strict";const {${Object.keys(support())}}=support,cost=${cost}${table};` +
       `return (function${
@@ -91,6 +93,7 @@ class Emitter {
       case "letfn":
         return this.letfn(node);
       case "fn":
+        if (traits(node) & ALLOCATES) this.register();
         return this.assign(this.closure(node, `[${this.captures(node)}]`));
       case "if":
         return this.branch(node);
@@ -109,7 +112,7 @@ class Emitter {
       case "each":
         return this.each(node);
       case "break":
-        this.lines.push(`break ${this.labels.get(node.local)};`);
+        this.lines.push(`break ${this.labels.get(node.local)}_all;`);
         return NIL;
     }
   }
@@ -159,11 +162,6 @@ class Emitter {
     this.frame.hold(variable(local), local);
   }
 
-  private refuel(): void {
-    this.lines.push("if((m.fuel-=cost)<0)refuel();");
-    if (this.mode === "steps") this.lines.push("if(m.due)yield;");
-  }
-
   private register(): void {
     this.lines.push(this.frame.register());
   }
@@ -201,6 +199,7 @@ class Emitter {
   }
 
   private letfn({ bindings }: NodeOf<"letfn">): Operand {
+    this.register();
     const fills = bindings.map(([local, fn]) => {
       const captured = this.assign("[]").code;
       this.bind(local, this.closure(fn, captured));
@@ -253,21 +252,27 @@ class Emitter {
     return result;
   }
 
-  /** Writes a loop whose turns `counter` counts, around what `body` writes. */
+  /**
+   * Writes a loop whose turns `counter` counts, around what `body` writes. Pausing happens outside
+   * the inner loop, since the engine keeps no number unboxed in a loop that can yield.
+   */
   private repeat(node: NodeOf<"loop" | "each">, body: (counter: string) => void): void {
     if (traits(node) & ALLOCATES) this.register();
     const { size } = this.frame;
-    const counter = this.temporary();
+    const counter = this.assign("0").code;
+    const pauses = this.mode === "steps";
     this.labels.set(node.op === "loop" ? node.target : node.local, counter);
-    this.lines.push(`${counter}:for(${counter}=0;;${counter}++){`);
+    this.lines.push(`${counter}_all:for(;;){${counter}:for(;;${counter}++){`);
     this.place(node.at);
-    this.lines.push(`if(${counter}>m.loopLimit)throw loopLimitError();`);
-    this.refuel();
+    this.lines.push(
+      `if(${counter}>m.loopLimit)throw loopLimitError();`,
+      `if((m.fuel-=cost)<0${pauses ? "||m.due" : ""})break;`,
+    );
     this.frame.loops++;
     body(counter);
     this.frame.loops--;
     this.frame.release(size);
-    this.lines.push("}");
+    this.lines.push(`}refuel();${pauses ? "if(m.due)yield;" : ""}}`);
   }
 
   private loop(node: NodeOf<"loop">): Operand {
@@ -275,9 +280,9 @@ class Emitter {
     this.variables.push(...names);
     this.operands(node.args).forEach(({ code }, i) => this.lines.push(`${names[i]}=${code};`));
     const result = this.temporary();
-    this.repeat(node, () => {
+    this.repeat(node, (counter) => {
       for (const name of names) this.frame.hold(name);
-      this.lines.push(`${result}=${this.emit(node.body).code};break;`);
+      this.lines.push(`${result}=${this.emit(node.body).code};break ${counter}_all;`);
     });
     return { code: result };
   }
@@ -292,7 +297,7 @@ class Emitter {
       const item = this.assign(`${next}?${next}():${all}[${counter}]`);
       this.lines.push(`if(${next})`);
       this.finish(item);
-      this.lines.push(`if(${item.code}===undefined)break;`);
+      this.lines.push(`if(${item.code}===undefined)break ${counter}_all;`);
       this.bind(node.local, item.code);
       this.emit(node.body);
     });

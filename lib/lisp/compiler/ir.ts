@@ -133,6 +133,10 @@ export function traits(node: Node): number {
       return traits(node.value);
     case "do":
       return allTraits(node.body);
+    case "fn":
+      return node.routines[0].captures.locals.size > 0 ? ALLOCATES : 0;
+    case "letfn":
+      return ALLOCATES;
     case "recur":
       return allTraits(node.args);
     case "call":

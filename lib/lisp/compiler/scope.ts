@@ -1,4 +1,5 @@
 import type { ErrorKind, LispError } from "../runtime/errors.ts";
+import { spend } from "../runtime/machine.ts";
 import type { Compound, Form, Source, Span } from "../syntax/form.ts";
 import type { Captures, Cell, Local, Node, Target } from "./ir.ts";
 
@@ -46,29 +47,31 @@ export class Scope {
     readonly unit: Unit,
     readonly captures: Captures = { parent: undefined, locals: new Set() },
     private readonly bindings: Binding | undefined = undefined,
-    private readonly counter = { locals: 0 },
+    private readonly shared = { locals: 0, names: new Set<string>() },
   ) {}
 
   /** A new local that has no name yet. */
   fresh(): Local {
-    return { id: this.counter.locals++, owner: this.captures, uses: 0 };
+    return { id: this.shared.locals++, owner: this.captures, uses: 0 };
   }
 
   /** This scope with `name` standing for `local`. */
   with(name: string, local: Local): Scope {
+    this.shared.names.add(name);
     const bindings = { name, local, outer: this.bindings };
-    return new Scope(this.unit, this.captures, bindings, this.counter);
+    return new Scope(this.unit, this.captures, bindings, this.shared);
   }
 
   /** The scope inside a function written here. */
   inFunction(): Scope {
     const captures = { parent: this.captures, locals: new Set<Local>() };
-    return new Scope(this.unit, captures, this.bindings, this.counter);
+    return new Scope(this.unit, captures, this.bindings, this.shared);
   }
 
   find(name: string): Local | undefined {
+    if (!this.shared.names.has(name)) return undefined;
     let binding = this.bindings;
-    while (binding && binding.name !== name) binding = binding.outer;
+    for (; binding && binding.name !== name; binding = binding.outer) spend(1);
     return binding?.local;
   }
 

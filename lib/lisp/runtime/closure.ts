@@ -122,6 +122,7 @@ export class Closure extends Fn implements Callee {
 
   constructor(code: Code, captured: readonly Value[]) {
     super();
+    chargeItems(captured.length + 4);
     this.code = code;
     this.captured = captured;
     this.arity = code.arity;

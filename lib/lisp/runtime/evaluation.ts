@@ -12,9 +12,11 @@ const SLICE_MS = 4;
 /** How long an attempt may run, since it cannot pause. */
 const ATTEMPT_MS = 10;
 /** How deep calls may nest. */
-export const MAX_CALL_DEPTH = 20_000;
+const MAX_CALL_DEPTH = 20_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const TOO_LONG = Symbol("too long");
+/** A reason of our own spares the cost of making a `DOMException`. */
+const ENDED = "the evaluation ended";
 const NO_DEFINITIONS = new Map<string, Value>();
 
 // A timer would idle for a millisecond at each turn.
@@ -65,7 +67,7 @@ export class Evaluation {
   /** Aborted when the evaluation ends. */
   get ended(): AbortSignal {
     this.controller ??= new AbortController();
-    if (this.outcome) this.controller.abort();
+    if (this.outcome) this.controller.abort(ENDED);
     return this.controller.signal;
   }
 
@@ -248,7 +250,7 @@ export class Evaluation {
 
   private finish(): void {
     if (this.timer !== undefined) clearTimeout(this.timer);
-    this.controller?.abort();
+    this.controller?.abort(ENDED);
     this.onEnd?.();
   }
 

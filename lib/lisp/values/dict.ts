@@ -1,5 +1,5 @@
 import { charge, chargeItems, spend } from "../runtime/machine.ts";
-import { type Comparator, FEW_KEYS, KeyTable } from "./key_table.ts";
+import { type Comparator, FEW_KEYS, KeyTable, tableOf } from "./key_table.ts";
 import { Trie } from "./trie.ts";
 import type { Value } from "./types.ts";
 
@@ -39,7 +39,7 @@ export class Dict {
       chargeItems(size * 2);
       if (slot >= 0) return new Dict(table, base.with(slot, value));
       const keys = table.keys.toSpliced(size, 0, key);
-      return new Dict(new KeyTable(keys), base.toSpliced(size, 0, value));
+      return new Dict(tableOf(keys), base.toSpliced(size, 0, value));
     }
     const changes = this.changes ?? new Trie<Change>();
     if (slot >= 0 && slot < end) {
@@ -61,7 +61,7 @@ export class Dict {
     if (this.valueAt(slot) === undefined) return this;
     if (this.isSmall()) {
       chargeItems(size * 2);
-      return new Dict(new KeyTable(table.keys.toSpliced(slot, 1)), base.toSpliced(slot, 1));
+      return new Dict(tableOf(table.keys.toSpliced(slot, 1)), base.toSpliced(slot, 1));
     }
     if (this.isSparse(size)) return this.compact().delete(key);
     const changes = (this.changes ?? new Trie<Change>()).with(slot, REMOVED);
@@ -141,6 +141,8 @@ export class MapBuilder {
 
   build(): Dict {
     charge(32);
-    return new Dict(this.table, this.values);
+    const { table, values } = this;
+    if (values.length > FEW_KEYS || table.comparator) return new Dict(table, values);
+    return new Dict(tableOf(table.keys), values.slice());
   }
 }

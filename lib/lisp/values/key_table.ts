@@ -20,6 +20,8 @@ export class KeyTable {
   readonly custom: Comparator | undefined;
   private atoms: Map<Value, number> | undefined;
   private hashed: Map<number, number[]> | undefined;
+  private lastKey: Value | undefined;
+  private lastSlot = -1;
   private order: number[] | undefined;
 
   /** @param keys Distinct keys, already in order if there is a comparator. */
@@ -43,8 +45,13 @@ export class KeyTable {
       this.atoms = new Map();
       for (let slot = 0; slot < keys.length; slot++) this.index(keys[slot], slot);
     }
-    if (isAtom(key)) return this.atoms.get(key) ?? -1;
-    return this.hashed?.get(hash(key))?.find((slot) => sameKey(keys[slot], key)) ?? -1;
+    // An update looks its key up several times in a row.
+    if (key === this.lastKey) return this.lastSlot;
+    const slot = isAtom(key)
+      ? this.atoms.get(key)
+      : this.hashed?.get(hash(key))?.find((slot) => sameKey(keys[slot], key));
+    this.lastKey = key;
+    return this.lastSlot = slot ?? -1;
   }
 
   /** Gives the next slot to a key that has none. */
@@ -54,6 +61,7 @@ export class KeyTable {
     if (this.custom) this.order!.splice(~this.rank(key), 0, slot);
     else if (this.atoms) this.index(key, slot);
     this.keys.push(key);
+    this.lastKey = undefined;
     return slot;
   }
 
@@ -64,7 +72,10 @@ export class KeyTable {
     const order = this.order?.slice() ?? [];
     for (let slot = order.length; slot < keys.length; slot++) order.push(slot);
     spend(keys.length * 8);
-    return this.order = order.sort((a, b) => keyOrder(keys[a], keys[b]));
+    const allShort = keys.every((key) => typeof key === "string" && key.length <= 256);
+    return this.order = allShort
+      ? order.sort((a, b) => keys[a]! < keys[b]! ? -1 : 1)
+      : order.sort((a, b) => keyOrder(keys[a], keys[b]));
   }
 
   private index(key: Value, slot: number): void {
@@ -88,4 +99,22 @@ export class KeyTable {
     }
     return ~low;
   }
+}
+
+const recent: (KeyTable | undefined)[] = [];
+
+/**
+ * A table of distinct `keys`. Records in a row tend to have the same few, and then share a table
+ * and its sorted order. No map adds to a table that small.
+ */
+export function tableOf(keys: Value[]): KeyTable {
+  const { length } = keys;
+  if (length > FEW_KEYS) return new KeyTable(keys);
+  const last = recent[length];
+  let same = 0;
+  if (last) { while (same < length && keys[same] === last.keys[same]) same++; }
+  if (last && same === length) return last;
+  const table = new KeyTable(keys);
+  if (keys.every(isAtom)) recent[length] = table;
+  return table;
 }

@@ -18,7 +18,7 @@ let registry: FinalizationRegistry<string> | undefined;
 
 /** The keyword called `name`, if any value holds it. */
 export function existingKeyword(name: string): Keyword | undefined {
-  return kept.get(name) ?? collectable.get(name)?.deref();
+  return kept.get(name) ?? (registry && collectable.get(name)?.deref());
 }
 
 /** The keyword called `name`. */

@@ -1,7 +1,7 @@
 import { isJsonObject } from "../../json/value.ts";
 import { chargeItems } from "../runtime/machine.ts";
 import { Dict, MapBuilder } from "./dict.ts";
-import { type Comparator, FEW_KEYS, KeyTable } from "./key_table.ts";
+import { type Comparator, FEW_KEYS, tableOf } from "./key_table.ts";
 import { existingKeyword, Keyword, keyword } from "./keyword.ts";
 import type { Fields, LispMap, Value } from "./types.ts";
 
@@ -11,8 +11,6 @@ export function isMap(value: unknown): value is LispMap {
 }
 
 const converted = new WeakMap<Fields, Dict>();
-/** Records in a row tend to have the same keys, and then share a table and its sorted order. */
-let lastTable: KeyTable | undefined;
 
 /** The map as a `Dict`. A large object is converted only once. */
 export function asDict(map: LispMap): Dict {
@@ -21,16 +19,12 @@ export function asDict(map: LispMap): Dict {
   if (known) return known;
   const keys = Object.keys(map);
   chargeItems(keys.length * 2);
-  if (keys.length > FEW_KEYS) {
-    const dict = new Dict(new KeyTable(keys), keys.map((key) => map[key]));
-    if (keys.length > 64) converted.set(map, dict);
-    return dict;
-  }
-  const last = lastTable?.keys;
-  if (last?.length !== keys.length || keys.some((key, slot) => key !== last[slot])) {
-    lastTable = new KeyTable(keys);
-  }
-  return new Dict(lastTable!, Object.values(map));
+  const dict = new Dict(
+    tableOf(keys),
+    keys.length > FEW_KEYS ? keys.map((key) => map[key]) : Object.values(map),
+  );
+  if (keys.length > 64) converted.set(map, dict);
+  return dict;
 }
 
 /** The number of entries. */

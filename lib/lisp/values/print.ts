@@ -1,5 +1,5 @@
 import { WholeFloat } from "../../json/value.ts";
-import { chargeText, spend } from "../runtime/machine.ts";
+import { charge, chargeText, spend } from "../runtime/machine.ts";
 import { Keyword } from "./keyword.ts";
 import { isNumber } from "./kinds.ts";
 import { asDict } from "./map.ts";
@@ -47,13 +47,21 @@ export interface PrintBounds {
 
 const WHOLE: PrintBounds = { chars: Infinity, items: Infinity, depth: Infinity, string: Infinity };
 const CHARGE_EVERY = 1 << 16;
+/** Adding small parts one by one would cost a string node each. */
+const PARTS_PER_JOIN = 4096;
 
 class Printer {
-  text = "";
+  length = 0;
   truncated = false;
   private charged = 0;
+  private joined = "";
+  private parts: string[] = [];
 
   constructor(private readonly bounds: PrintBounds, private readonly quoted: boolean) {}
+
+  get text(): string {
+    return this.joined + this.parts.join("");
+  }
 
   write(value: Value, depth: number): void {
     spend(2);
@@ -99,7 +107,7 @@ class Printer {
     const shown = depth >= this.bounds.depth ? 0 : this.bounds.items;
     for (let i = 0; i < n; i++) {
       if (i > 0) this.add(" ");
-      if (i >= shown || this.text.length > this.bounds.chars) {
+      if (i >= shown || this.length > this.bounds.chars) {
         this.truncated = true;
         this.add(`... (${n - i} more)`);
         break;
@@ -110,13 +118,15 @@ class Printer {
   }
 
   private add(part: string): void {
-    const length = this.text.length + part.length;
-    if (length - this.charged > CHARGE_EVERY) {
+    this.length += part.length;
+    if (this.length - this.charged > CHARGE_EVERY) {
       // The text so far is held nowhere else, so each charge must cover all of it.
-      this.charged = length * 1.25;
-      chargeText(length);
+      this.charged = this.length * 1.25;
+      charge(this.length);
     }
-    this.text += part;
+    if (this.parts.push(part) < PARTS_PER_JOIN) return;
+    this.joined += this.parts.join("");
+    this.parts = [];
   }
 }
 
@@ -124,7 +134,7 @@ class Printer {
 export function print(value: Value, quoted = true): string {
   const printer = new Printer(WHOLE, quoted);
   printer.write(value, 0);
-  chargeText(printer.text.length);
+  chargeText(printer.length);
   return printer.text;
 }
 
@@ -150,7 +160,7 @@ export function preview(
   for (let items = Math.max(32, chars >> 4);; items >>= 1) {
     const printer = new Printer(bounds, quoted);
     printer.write(value, 0);
-    if (printer.text.length <= chars || items < 2 || typeof value === "string") {
+    if (printer.length <= chars || items < 2 || typeof value === "string") {
       return { text: printer.cut(printer.text, chars), truncated: printer.truncated };
     }
     bounds = { chars, items: items + 1, depth: Math.min(2 + (items >> 1), 64), string: 16 * items };

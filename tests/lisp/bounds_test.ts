@@ -1,0 +1,137 @@
+import assert from "node:assert/strict";
+import { retainedSize, toJson } from "../../lib/lisp/mod.ts";
+import { evaluate, LIMITS, show } from "./run.ts";
+
+const brief = { limits: { ...LIMITS, timeoutMs: 60 } };
+const SHARED = "(reduce (fn [v _] [v v]) [1] (range 60))";
+const DEEP = "(reduce (fn [v _] [v]) [] (range 60000))";
+
+async function valueOf(source: string) {
+  const outcome = await evaluate(source);
+  assert.equal(outcome.status, "continued");
+  return outcome.value;
+}
+
+for (
+  const [name, source] of Object.entries({
+    "an endless loop": "(loop [] (recur))",
+    "an endless loop in a hot function":
+      "(defn f [n] (loop [] (when (pos? n) (recur)))) (mapv f [0 0 0 1])",
+    "exponential recursion": "(defn f [n] (if (< n 2) 1 (+ (f (dec n)) (f (- n 2))))) (f 80)",
+    "doseq over an endless sequence": "(doseq [x (range)] x)",
+    "comparing heavily shared values": `(= ${SHARED} ${SHARED})`,
+    "hashing a heavily shared value": `(conj (set (range 50)) ${SHARED})`,
+    "a spinning comparator": "(sorted-set-by (fn [a b] (loop [] (recur))) 1 2)",
+    "a spinning pmap": "(pmap (fn [_] (loop [] (recur))) [1 2])",
+  })
+) {
+  Deno.test(`${name} times out`, async () => {
+    assert.equal(await show(source, brief), "error timeout");
+  });
+}
+
+for (
+  const [name, source] of Object.entries({
+    "endless recursion": "(defn f [n] (inc (f n))) (f 1)",
+    "endless recursion through a builtin": "(defn f [n] (mapv f [n])) (f 1)",
+    "doubling a string": '(loop [s "x"] (recur (str s s)))',
+    "a growing vector": "(loop [v []] (recur (conj v [1 (count v)])))",
+    "a growing chain of closures": "(loop [f inc] (recur (fn [] (f))))",
+    "large vectors held across frames":
+      "(defn f [n] (let [v (vec (range 100000))] (+ (f (inc n)) (count v)))) (f 0)",
+    "equal large strings held across frames": `(def s (apply str (repeat 100000 "0123456789")))
+      (defn f [n] (let [t (str/upper-case s)] (+ (f (inc n)) (count t)))) (f 0)`,
+    "large values held as arguments": "(defn f [] (vector (vec (range 100000)) (f))) (f)",
+    "printing a heavily shared value": `(pr-str ${SHARED})`,
+    "printing a deep value": `(pr-str ${DEEP})`,
+    "comparing deep values": `(= ${DEEP} ${DEEP})`,
+  })
+) {
+  Deno.test(`${name} ends at the heap limit`, async () => {
+    const limits = { ...LIMITS, heapBytes: 3_000_000 };
+    assert.equal(await show(source, { limits }), "error memory_exceeded");
+  });
+}
+
+for (
+  const [name, source, printed] of [
+    ["much garbage", "(reduce + (for [i (range 60)] (count (vec (range 100000)))))", "6000000"],
+    [
+      "many references to one vector",
+      "(let [v (vec (range 100000))] (dotimes [_ 30] (mapv inc v)) (count (mapv (fn [_] v) v)))",
+      "100000",
+    ],
+    [
+      "many references to one string",
+      `(let [s (apply str (repeat 100000 "abcdefghij")) all (vec (repeat 5000 s))]
+         (dotimes [_ 30] (vec (range 100000))) (count all))`,
+      "5000",
+    ],
+    [
+      "a chain of large bindings, each dead after the next",
+      `(let [a (range 400000) b (mapv inc a) c (mapv inc b) d (mapv inc c) e (mapv inc d)
+             f (mapv inc e)] (count f))`,
+      "400000",
+    ],
+    [
+      "deep recursion that ends",
+      "(defn f [n] (if (zero? n) 0 (inc (f (dec n))))) (f 15000)",
+      "15000",
+    ],
+  ]
+) {
+  Deno.test(`${name} fits the default heap`, async () => {
+    assert.equal(await show(source), printed);
+  });
+}
+
+Deno.test("the loop limit counts the jumps of one activation", async () => {
+  const options = { limits: { ...LIMITS, loopIterations: 10 } };
+  const upTo = (n: number) => `(loop [i 0] (if (< i ${n}) (recur (inc i)) i))`;
+  assert.equal(await show(`[${upTo(10)} ${upTo(10)}]`, options), "[10 10]");
+  assert.equal(await show(upTo(11), options), "error loop_limit_exceeded");
+});
+
+Deno.test("input larger than the heap is refused before the program runs", async () => {
+  const data = { text: "x".repeat(11_000_000) };
+  assert.equal(await show("1", { data, inputBytes: 11_000_000 }), "error memory_exceeded");
+});
+
+Deno.test("spinning evaluations let a small one finish", async () => {
+  const controller = new AbortController();
+  const spinning = [
+    "(loop [] (recur))",
+    "(defn f [n] (if (< n 2) 1 (+ (f (dec n)) (f (- n 2))))) (f 80)",
+    "(count (filter neg? (map #(reduce + (range %)) (repeat 100000 50000))))",
+    "(loop [] (tool/t) (recur))",
+  ].map((source) =>
+    show(source, { signal: controller.signal, callTool: () => Promise.resolve(1) })
+  );
+  const callTool = () => new Promise<number>((resolve) => setTimeout(resolve, 1, 41));
+  assert.equal(await show("(inc (tool/t))", { callTool }), "42");
+  controller.abort();
+  assert.deepEqual(new Set(await Promise.all(spinning)), new Set(["error cancelled"]));
+});
+
+Deno.test("shared and deep values are sized, previewed and refused as JSON quickly", async () => {
+  const shared = await valueOf(SHARED);
+  assert.ok(retainedSize([shared]) < 10_000);
+  assert.partialDeepStrictEqual(toJson(shared, 100_000), { reason: "too_large" });
+  assert.partialDeepStrictEqual(toJson(await valueOf(DEEP)), { reason: "too_deep" });
+  const { prints } = await evaluate(`(println ${SHARED} ${DEEP})`);
+  assert.ok(prints[0].length <= 8_004);
+});
+
+Deno.test("printed output is capped", async () => {
+  const { prints } = await evaluate('(dotimes [i 20000] (println "line" i))');
+  assert.ok(prints.join("").length < 64_000);
+  assert.match(prints.at(-1)!, /omitted/);
+});
+
+Deno.test("names of JavaScript's own are ordinary keys and names", async () => {
+  const data = { o: JSON.parse('{"__proto__": 1, "next": 2}') };
+  const source = `(let [constructor 3 m (assoc data/o "constructor" 4)]
+    [(:__proto__ data/o) (:constructor data/o) (get data/o "toString") (:length [1]) (:name inc)
+     (:length "abc") constructor (:constructor m) data/valueOf "\${m}\`);throw 1;//"])`;
+  assert.equal(await show(source, { data }), '[1 nil nil nil nil nil 3 4 nil "${m}`);throw 1;//"]');
+});

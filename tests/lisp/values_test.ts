@@ -1,0 +1,128 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import * as lisp from "../../lib/lisp/mod.ts";
+import { evaluate, LIMITS } from "./run.ts";
+
+const seed = 20270102;
+/** Each step changes one of the latest versions, so that versions branch and share storage. */
+const steps = fc.array(fc.tuple(fc.nat(3), fc.nat(9), fc.nat(400)), {
+  minLength: 300,
+  maxLength: 600,
+});
+
+Deno.test("every version of a vector keeps its items", () => {
+  const property = fc.property(fc.nat(60), steps, (length, changes) => {
+    const start = Array.from({ length }, (_, i) => i);
+    const versions: [lisp.Vector, number[]][] = [[start, [...start]]];
+    for (const [id, [age, kind, n]] of changes.entries()) {
+      const [vector, model] = versions.at(-1 - age) ?? versions[0];
+      const index = n % (model.length + 1);
+      versions.push(
+        kind < 4
+          ? [lisp.vectorPush(vector, id), [...model, id]]
+          : kind < 6
+          ? [lisp.vectorPrepend(vector, id), [id, ...model]]
+          : kind < 8
+          ? [lisp.vectorSet(vector, index, id), model.toSpliced(index, 1, id)]
+          : kind < 9
+          ? [lisp.vectorSlice(vector, 1), model.slice(1)]
+          : [lisp.vectorSlice(vector, 0, model.length - 1), model.slice(0, -1)],
+      );
+    }
+    for (const [vector, model] of versions) {
+      assert.equal(lisp.vectorItems(vector).join(), model.join());
+    }
+  });
+  fc.assert(property, { seed, numRuns: 30 });
+});
+
+Deno.test("every version of a map keeps its entries", () => {
+  const property = fc.property(
+    fc.integer({ min: 5, max: 300 }),
+    fc.boolean(),
+    steps,
+    (range, nested, changes) => {
+      const keyOf = (n: number) => nested ? [n] : n;
+      const versions: [lisp.LispMap, Map<number, number>][] = [[{}, new Map()]];
+      for (const [id, [age, kind, n]] of changes.entries()) {
+        const [map, old] = versions.at(-1 - age) ?? versions[0];
+        const [key, model] = [n % range, new Map(old)];
+        if (kind < 7) versions.push([lisp.mapSet(map, keyOf(key), id), model.set(key, id)]);
+        else versions.push([lisp.mapDelete(map, keyOf(key)), (model.delete(key), model)]);
+      }
+      for (const [map, model] of versions) {
+        assert.equal(lisp.mapSize(map), model.size);
+        assert.equal(lisp.mapEntries(map).join(), [...model].sort((a, b) => a[0] - b[0]).join());
+        for (let n = 0; n < 20; n++) assert.equal(lisp.mapGet(map, keyOf(n)), model.get(n));
+      }
+    },
+  );
+  fc.assert(property, { seed, numRuns: 30 });
+});
+
+const { value } = fc.letrec<{ value: lisp.Value }>((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    fc.constantFrom(null, true, false),
+    fc.string({ unit: "binary" }),
+    fc.bigInt().map(lisp.integer),
+    fc.double({ noNaN: true }).map(lisp.float),
+    fc.stringMatching(/^[a-z][a-z0-9?-]{0,5}$/).map(lisp.keyword),
+    fc.array(tie("value"), { maxLength: 4 }),
+    fc.array(tie("value"), { maxLength: 4 }).map((members) => lisp.setOf(members)),
+    fc.dictionary(fc.string(), tie("value"), { maxKeys: 4, noNullPrototype: true }),
+  ),
+}));
+
+Deno.test("a printed value reads back as the same value", async () => {
+  const property = fc.asyncProperty(value, async (original) => {
+    const outcome = await evaluate(lisp.print(original));
+    assert.equal(outcome.status, "continued");
+    assert.ok(lisp.sameKey(outcome.value, original));
+    assert.equal(lisp.hash(outcome.value), lisp.hash(original));
+  });
+  await fc.assert(property, { seed, numRuns: 400 });
+});
+
+Deno.test("characters are counted as the segmenter counts them", () => {
+  const piece = fc.constantFrom("a", " ", "e\u0301", "👩‍👩‍👧", "🇸🇪", "한", "\u200d", "\n");
+  const property = fc.property(fc.array(piece, { maxLength: 900, size: "max" }), (pieces) => {
+    const text = pieces.join("");
+    assert.deepEqual(
+      lisp.graphemes(text),
+      Array.from(new Intl.Segmenter().segment(text), (s) => s.segment),
+    );
+  });
+  fc.assert(property, { seed, numRuns: 30 });
+});
+
+const ATOMS =
+  `x y f & :a :as :keys :or :let :when :while :>> 1 -2 0.5 "s" nil true % %& *1 data/d tool/t
+  inc map + get conj reduce first str #"a"`.split(/\s+/);
+const HEADS =
+  `def defn defonce fn letfn let loop recur if if-not when cond case condp and or do for doseq
+  dotimes -> ->> as-> cond-> some->> if-let when-some when-first quote assert return fail program ns
+  require pmap pcalls doc describe println f x map get +`.split(/\s+/);
+const { form } = fc.letrec<{ form: string; forms: string }>((tie) => ({
+  forms: fc.array(tie("form"), { maxLength: 4 }).map((forms) => forms.join(" ")),
+  form: fc.oneof(
+    { maxDepth: 4 },
+    fc.constantFrom(...ATOMS),
+    fc.tuple(fc.constantFrom(...HEADS), tie("forms")).map(([head, rest]) => `(${head} ${rest})`),
+    fc.tuple(fc.constantFrom(...HEADS), tie("form"), tie("form"), tie("forms"))
+      .map(([head, name, init, rest]) => `(${head} [${name} ${init}] ${rest})`),
+    fc.tuple(fc.constantFrom("[]", "[]", "{}", "#{}", "#()", "'()"), tie("forms"))
+      .map(([shell, rest]) => shell.slice(0, -1) + rest + shell.at(-1)),
+  ),
+}));
+
+// FUZZ_RUNS=1000000 makes this a long fuzz run.
+Deno.test("random source gives a value or a typed error", async () => {
+  const noise = fc.string({ unit: fc.constantFrom(..."()[]{}#\"\\'^@~`;:_%&/.-+ \n\r01eNxu😀") });
+  const options = { limits: { ...LIMITS, timeoutMs: 20 }, callTool: () => Promise.resolve([1]) };
+  const property = fc.asyncProperty(fc.oneof(form, form, noise), async (source) => {
+    const outcome = await evaluate(`(let [x [1 2] y {:a 1} f inc] ${source}\n)`, options);
+    if (outcome.status === "error") assert.ok(outcome.error.message);
+  });
+  await fc.assert(property, { seed, numRuns: Number(Deno.env.get("FUZZ_RUNS") ?? 3000) });
+});
