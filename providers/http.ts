@@ -1,4 +1,7 @@
-/** HTTP for providers: no redirects, no proxy for plain loopback, bounded bodies and classified failures. */
+/**
+ * HTTP for providers: no redirects, no proxy for plain loopback, bounded bodies and classified
+ * failures.
+ */
 
 export type HttpFailure =
   | "refused"

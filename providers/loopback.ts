@@ -1,7 +1,7 @@
 /**
  * Plain http to this machine, on `node:http`. Deno's `fetch` applies `HTTP_PROXY` even to loopback,
- * which would hand a key to the proxy in clear. Its `tcp` transport avoids that, but writes the whole
- * URL in the request line, to which servers such as llama.cpp's answer 404.
+ * which would hand a key to the proxy in clear. Its `tcp` transport avoids that, but writes the
+ * whole URL in the request line, to which servers such as llama.cpp's answer 404.
  */
 
 import { Agent, type IncomingMessage, request } from "node:http";

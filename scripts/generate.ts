@@ -6,6 +6,7 @@ import { projectSchema } from "../schemas/project.ts";
 import { limitRows, manifestLimitRows } from "../lib/config/limits.ts";
 import { diagnosticsPage, limitsPage } from "./generate/catalog_pages.ts";
 import { jsonSchema } from "./generate/json_schema.ts";
+import { modelsPage } from "./generate/model_routes.ts";
 
 /** Each path, from the project's root, with the function that gives its content. */
 const GENERATED: Readonly<Record<string, () => string | Promise<string>>> = {
@@ -16,6 +17,7 @@ const GENERATED: Readonly<Record<string, () => string | Promise<string>>> = {
   "schemas/ptc-project-config.schema.json": () => jsonSchema("ptc project file", projectSchema()),
   "docs/limits.md": limitsPage,
   "docs/diagnostics.md": diagnosticsPage,
+  "docs/models.md": modelsPage,
 };
 
 /** Markdown goes through the formatter, so that `deno fmt` leaves it alone. */

@@ -19,6 +19,9 @@ const portMethods = {
 
 const methods = {
   check(setup: HubSetup) {
+    // Model adapters look for ambient keys as they load, which under this grant would throw.
+    // Other runs skip this, as the first use of `process` loads Node's compatibility layer.
+    if (setup.selections.some(({ source }) => source === "llm")) process.env = {};
     hub = new Hub(setup, { warn: (warning) => main.send("warn", warning), launch });
     return hub.check();
   },

@@ -63,7 +63,9 @@ function findNames(value: Json, path: Path, found: Map<string, Path>): Map<strin
 
 class Compiler {
   private readonly targets = new Map<string, Test>();
-  /** References are compiled after their users, so that cycles and long chains need no recursion. */
+  /**
+   * References are compiled after their users, so that cycles and long chains need no recursion.
+   */
   private readonly pending: (() => void)[] = [];
   private names?: Map<string, Path>;
 

@@ -1,7 +1,7 @@
 /**
  * The asserted string formats; any other is an annotation. They catch a value of the wrong kind and
- * are otherwise lenient, since refusing what a server accepts or sends would make its tool unusable:
- * Python writes date-times without an offset, for example.
+ * are otherwise lenient, since refusing what a server accepts or sends would make its tool
+ * unusable: Python writes date-times without an offset, for example.
  */
 
 const DATE = /^(\d{4})-(\d\d)-(\d\d)$/;

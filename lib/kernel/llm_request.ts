@@ -51,7 +51,10 @@ export type LlmRequest = {
   model?: string | null;
 };
 
-/** The cap that was sent, and what set it: `params.max_tokens`, `llm_request_output_tokens`, the model. */
+/**
+ * The cap that was sent, and what set it: `params.max_tokens`, `llm_request_output_tokens`, the
+ * model.
+ */
 export type OutputLimit = {
   name: "max_tokens";
   value: number;
@@ -143,7 +146,9 @@ const request = record({
   model: optional(name),
 });
 
-/** Why `value` is not an {@linkcode LlmRequest}, or null when it is one. A model may be shown this. */
+/**
+ * Why `value` is not an {@linkcode LlmRequest}, or null when it is one. A model may be shown this.
+ */
 export function requestProblem(value: Json): string | null {
   const problem = request(value, "request");
   if (problem) return problem;

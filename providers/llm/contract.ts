@@ -1,6 +1,6 @@
 /**
- * Whether a route honours an installation exactly. Adapters drop or alter what a model does not take
- * with only a warning, so a request is rehearsed against a blank answer, and then read.
+ * Whether a route honours an installation exactly. Adapters drop or alter what a model does not
+ * take with only a warning, so a request is rehearsed against a blank answer, and then read.
  */
 
 import { PtcError } from "../../lib/config/diagnostic.ts";

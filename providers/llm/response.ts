@@ -30,7 +30,9 @@ export function present<T extends object>(object: T): T {
   return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
 }
 
-/** The arguments of the answer's tool calls as they were sent, where the wire has them as objects. */
+/**
+ * The arguments of the answer's tool calls as they were sent, where the wire has them as objects.
+ */
 function exactArguments({ wire, text }: Answer): Json[] {
   if (!wire.toolArgs) return [];
   const [list, path] = wire.toolArgs;

@@ -1,4 +1,6 @@
-/** Reduces a response schema to OpenAI's strict subset. The answer is validated against the whole. */
+/**
+ * Reduces a response schema to OpenAI's strict subset. The answer is validated against the whole.
+ */
 
 import { isJsonObject, type Json, type JsonObject } from "../../lib/json/value.ts";
 

@@ -15,7 +15,9 @@ export function dig(value: unknown, ...path: (string | number)[]): unknown {
 export interface Wire {
   /** The least answer that the adapters accept, for rehearsals. */
   readonly blank: object;
-  /** Where tool arguments are not text: the path of the answer's parts, and theirs within a part. */
+  /**
+   * Where tool arguments are not text: the path of the answer's parts, and theirs within a part.
+   */
   readonly toolArgs?: readonly [readonly (string | number)[], readonly string[]];
   usage(body: unknown): ModelUsage;
 }
@@ -28,7 +30,9 @@ function count(value: unknown, ...path: string[]): number | undefined {
 const plus = (base: number | undefined, ...extras: (number | undefined)[]) =>
   base === undefined ? undefined : extras.reduce<number>((sum, n) => sum + (n ?? 0), base);
 
-/** OpenRouter's `cost` is only its fee when the account brings its own key. xAI counts 1e-10 USD. */
+/**
+ * OpenRouter's `cost` is only its fee when the account brings its own key. xAI counts 1e-10 USD.
+ */
 function reportedCost(usage: unknown): number | undefined {
   const ticks = count(usage, "cost_in_usd_ticks");
   if (ticks !== undefined) return microunits([{ digits: BigInt(ticks), exponent: -10 }]);
@@ -132,7 +136,9 @@ const keepLargeIntegers: Reviver = (_, value, context) => {
   return { toJSON: () => raw };
 };
 
-/** Parses into the plain values that adapters take, whose large integers are written back exactly. */
+/**
+ * Parses into the plain values that adapters take, whose large integers are written back exactly.
+ */
 export function parseForAdapter(text: string): unknown {
   return JSON.parse(text, /\d{16}/.test(text) ? keepLargeIntegers : undefined);
 }

@@ -1,4 +1,6 @@
-/** Reads a replay fixture file. A refusal names the rule and the line, and nothing the line holds. */
+/**
+ * Reads a replay fixture file. A refusal names the rule and the line, and nothing the line holds.
+ */
 
 import { providerSubject, PtcError } from "../../lib/config/diagnostic.ts";
 import { FileError, hostReference, joinPath, readText } from "../../lib/config/files.ts";

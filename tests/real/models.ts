@@ -1,11 +1,12 @@
 /**
  * `deno task test:real`: the local routes against a real Ollama and a real `llama-server`, both of
- * which must be on the PATH (from separate conda environments: their libraries clash). The first run downloads a 270 MB model into `.peers/`.
+ * which must be on the PATH (from separate conda environments: their libraries clash). The first
+ * run downloads a 270 MB model into `.peers/`.
  */
 
 import assert from "node:assert/strict";
 import { folder, ROOT } from "../support/ptc.ts";
-import { ask, askInVain, never, open } from "./setup.ts";
+import { ask, askInVain, never, open } from "../llm/setup.ts";
 
 const REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const FILES = [
