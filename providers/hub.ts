@@ -4,7 +4,7 @@ import { providerSubject, PtcError, type Warning } from "../lib/config/diagnosti
 import type { Limits } from "../lib/config/limits.ts";
 import type { Selection, Source } from "../lib/config/plan.ts";
 import type { ModelUsage, ProviderDescription } from "../lib/kernel/provider_port.ts";
-import { atDeadline } from "../lib/kernel/waiting.ts";
+import { atDeadline } from "../lib/lisp/runtime/deadline.ts";
 import { resolveCredentials } from "./credentials.ts";
 import { LocalPort } from "./local_port.ts";
 import type { AcquireContext, Check, CheckContext, Checked, Provider } from "./provider.ts";

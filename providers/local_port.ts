@@ -8,7 +8,7 @@ import type {
   ProviderPort,
   Quote,
 } from "../lib/kernel/provider_port.ts";
-import { atDeadline } from "../lib/kernel/waiting.ts";
+import { atDeadline } from "../lib/lisp/runtime/deadline.ts";
 import type { Provider } from "./provider.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { PtcError } from "../config/diagnostic.ts";
 import type { DiagnosticCode } from "../config/diagnostics.ts";
-import { atDeadline } from "../kernel/waiting.ts";
+import { atDeadline } from "../lisp/runtime/deadline.ts";
 
 /** `work`, or a failure with `code` once `ms` have passed. For a worker that may never answer. */
 export function within<T>(ms: number, work: Promise<T>, code: DiagnosticCode): Promise<T> {

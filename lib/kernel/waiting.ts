@@ -1,15 +1,6 @@
 /** Waiting that can be given up: the one way in which the kernel blocks. */
 
-/** Timers take a signed 32-bit delay, and the longest limit is more than that. */
-const MAX_DELAY = 2 ** 31 - 1;
-
-/** Calls `expire` at `deadline`, in milliseconds since the epoch. Returns how to call it off. */
-export function atDeadline(deadline: number, expire: () => void): () => void {
-  const arm = () => setTimeout(check, Math.min(deadline - Date.now(), MAX_DELAY));
-  const check = () => Date.now() >= deadline ? expire() : void (timer = arm());
-  let timer = arm();
-  return () => clearTimeout(timer);
-}
+import { atDeadline } from "../lisp/runtime/deadline.ts";
 
 /** Everything that one evaluation is waiting for, so that all of it ends with the evaluation. */
 export class Waits {
