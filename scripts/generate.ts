@@ -1,10 +1,15 @@
 /** Writes every generated file. With `--check` it writes nothing, and fails if one is stale. */
 
+import { envelopeSchema } from "../schemas/envelope.ts";
 import { hostSchema } from "../schemas/host.ts";
 import { manifestSchema } from "../schemas/manifest.ts";
 import { projectSchema } from "../schemas/project.ts";
+import { COMMANDS } from "../lib/cli/commands.ts";
+import { catalogEntries } from "../lib/config/diagnostics.ts";
 import { limitRows, manifestLimitRows } from "../lib/config/limits.ts";
 import { diagnosticsPage, limitsPage } from "./generate/catalog_pages.ts";
+import { cliPage } from "./generate/cli_page.ts";
+import { examplesModule, pagesModule } from "./generate/embedded.ts";
 import { jsonSchema } from "./generate/json_schema.ts";
 import { modelsPage } from "./generate/model_routes.ts";
 
@@ -15,9 +20,17 @@ const GENERATED: Readonly<Record<string, () => string | Promise<string>>> = {
   "schemas/ptc-application-manifest.schema.json": () =>
     jsonSchema("ptc application manifest", manifestSchema(manifestLimitRows)),
   "schemas/ptc-project-config.schema.json": () => jsonSchema("ptc project file", projectSchema()),
+  "schemas/ptc-command-envelope-v4.schema.json": () => {
+    const commands = Object.keys(COMMANDS).filter((name) => "envelope" in COMMANDS[name].options);
+    return jsonSchema("ptc command envelope", envelopeSchema(catalogEntries(), commands));
+  },
+  "docs/cli.md": cliPage,
   "docs/limits.md": limitsPage,
   "docs/diagnostics.md": diagnosticsPage,
   "docs/models.md": modelsPage,
+  // Last, so that they list the pages written above.
+  "lib/cli/embedded/pages.ts": pagesModule,
+  "lib/cli/embedded/examples.ts": examplesModule,
 };
 
 /** Markdown goes through the formatter, so that `deno fmt` leaves it alone. */

@@ -19,7 +19,10 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   init: {
     summary: "Create a project in a new folder",
     operands: ["DIRECTORY"],
-    options: { envelope },
+    options: {
+      example: { value: "EXAMPLE", help: "Copy an example, such as kernel-tutorial or file-agent" },
+      envelope,
+    },
     load: () => import("./init.ts"),
   },
   run: {
@@ -64,5 +67,23 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     operands: ["[PROJECT]"],
     options: { "host-config": hostConfig, envelope },
     load: () => import("./models.ts"),
+  },
+  "host diff": {
+    summary: "Show what changed in authority between two host documents",
+    operands: ["OLD", "NEW"],
+    options: { json: { help: "Print the changes as JSON, without their values" }, envelope },
+    load: () => import("./host_diff.ts"),
+  },
+  docs: {
+    summary: "List the manual's pages and schemas, or print one",
+    operands: ["[PAGE]"],
+    options: {},
+    load: () => import("./docs.ts"),
+  },
+  completions: {
+    summary: "Print a completion script for bash, zsh or fish",
+    operands: ["SHELL"],
+    options: {},
+    load: () => import("./completions.ts"),
   },
 };

@@ -5,23 +5,54 @@ import manifest from "../../fixtures/scaffold/ptc.json" with { type: "text" };
 import { PtcError } from "../config/diagnostic.ts";
 import { folderOf, joinPath } from "../config/files.ts";
 import { Destination, lookAt, scratchPath, systemReason } from "../host/destination.ts";
+import { suggestion } from "./arguments.ts";
+import { EXAMPLE_FILES } from "./embedded/examples.ts";
 import { answer, type Invocation } from "./invocation.ts";
 
-const SCAFFOLD = {
+type Files = Readonly<Record<string, string>>;
+
+const IGNORED = ".env\n.ptc/\n.ptc-private-*\n.ptc-private-result-*\n";
+
+const SCAFFOLD: Files = {
   "AGENTS.md": agents,
-  ".gitignore": ".env\n.ptc/\n.ptc-private-*\n.ptc-private-result-*\n",
+  ".gitignore": IGNORED,
   "main.clj": workflow,
   "ptc.json": manifest,
   "ptc-project.json": project,
 };
 
 export function execute(invocation: Invocation): void {
-  createFolder(invocation.args.operands[0].replace(/(?<=.)\/+$/, ""), SCAFFOLD);
-  answer(invocation, { created: Object.keys(SCAFFOLD) });
+  const { args } = invocation;
+  const example = args.get("example");
+  const files = example === undefined ? SCAFFOLD : exampleFiles(example);
+  createFolder(args.operands[0].replace(/(?<=.)\/+$/, ""), files);
+  answer(invocation, { created: topNames(files) });
+}
+
+export function exampleNames(): string[] {
+  return topNames(EXAMPLE_FILES);
+}
+
+function topNames(files: Files): string[] {
+  return [...new Set(Object.keys(files).map((path) => path.split("/")[0]))];
+}
+
+function exampleFiles(example: string): Files {
+  const names = exampleNames();
+  if (!names.includes(example)) {
+    throw new PtcError("example_unknown", {
+      detail: `${example} is not an example${suggestion(example, names)}`,
+      remedy: `Choose from ${names.join(", ")}.`,
+    });
+  }
+  const files = Object.entries(EXAMPLE_FILES)
+    .filter(([path]) => path.startsWith(`${example}/`))
+    .map(([path, text]) => [path.slice(example.length + 1), text]);
+  return { ".gitignore": IGNORED, ...Object.fromEntries(files) };
 }
 
 /** Fills a temporary sibling and then renames it, so that no half-made project is left. */
-function createFolder(written: string, files: Readonly<Record<string, string>>): void {
+function createFolder(written: string, files: Files): void {
   const { path } = new Destination(written, {
     invalid: "initialization_target_exists",
     exists: "initialization_target_exists",

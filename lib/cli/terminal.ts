@@ -18,10 +18,15 @@ export function printLine(text: string): void {
   write(Deno.stdout, `${text}\n`);
 }
 
-/** Writes to stderr. The text may quote a model or a server, so control characters are shown. */
+/** Writes to stderr. The text may quote a model or a server. */
 export function printNotice(text: string): void {
-  const visible = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  write(Deno.stderr, `${text.replace(/[^\P{Cc}\n\t]/gu, visible)}\n`);
+  write(Deno.stderr, `${visible(text)}\n`);
+}
+
+/** The text with its control characters spelt out, so that they cannot steer a terminal. */
+export function visible(text: string): string {
+  const spell = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  return text.replace(/[^\P{Cc}\n\t]/gu, spell);
 }
 
 export function renderWarning({ code, message, provider }: Warning): string {

@@ -8,7 +8,7 @@ const CATALOG = [
     conflicting_arguments: ["these options exclude each other", "Keep one of them."],
     docs_page_unknown: ["there is no such documentation page", "Run `ptc docs` to list the pages."],
     envelope_destination_exists: ["the envelope file is already there", "Remove it, or give --envelope a new name."],
-    example_unknown: ["there is no such example", "Run `ptc help init` to list the examples."],
+    example_unknown: ["there is no such example", "Choose one of the examples that the error lists."],
     invalid_arguments: ["the command does not take these arguments", "Run `ptc help COMMAND`."],
     invalid_command: ["there is no such command", "Run `ptc help`."],
     project_host_undeclared: ["the project file names no host document", 'Add "host": {"path": "ptc-host.json"} to it, or pass --host-config.'],
@@ -26,6 +26,7 @@ const CATALOG = [
     installation_endpoint_invalid: ["the endpoint is not a usable URL", "Write an https URL with no user name, password, fragment or whitespace."],
     installation_endpoint_literal_loopback_required: ["plain http reaches only the literal hosts 127.0.0.1 and [::1]", "Write one of those hosts, or use https."],
     installation_revision_missing: ["an installation has no installation_revision", 'Add "installation_revision": "v1", and change it whenever the installation changes.'],
+    installation_revision_unchanged: ["an installation changed, but its installation_revision did not", "Give it a new installation_revision."],
     installed_limit_invalid: ["a limit in the host document cannot be used", "See `ptc docs limits`."],
   } },
   { phase: "application", exit: 3, codes: {
