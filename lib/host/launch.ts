@@ -2,6 +2,7 @@
 
 import { SERVER_ENV_PREFIX } from "../../providers/mcp/launcher_env.ts";
 import type { ServerListener, ServerProcess } from "../../providers/provider.ts";
+import { atDeadline } from "../lisp/runtime/deadline.ts";
 import { launchError, type LaunchRequest, resolveLaunch } from "./launch_resolve.ts";
 import { StderrTail } from "./launch_stderr.ts";
 import { selfCommand } from "./self.ts";
@@ -20,6 +21,7 @@ const LAUNCHER_ENV = ["HOME", "PATH", "DENO_DIR", "XDG_CACHE_HOME"];
 const OVERSTAY_MS = 2000;
 /** How long to wait for the end of output that a process outside the group keeps open. */
 const DRAIN_MS = 200;
+const READ_BYTES = 65_536;
 
 /** Local preflight. Reads all that it needs of the environment now. Throws a `PtcError`. */
 export function prepareLaunch(request: LaunchRequest): PreparedLaunch {
@@ -79,7 +81,8 @@ function attach(
   listener: ServerListener,
 ): Pick<ServerProcess, "write" | "stop"> {
   const stdin = child.stdin.getWriter();
-  const [stdout, stderr] = [child.stdout.getReader(), child.stderr.getReader()];
+  const pipes = [child.stdout, child.stderr].map((pipe) => pipe.getReader({ mode: "byob" }));
+  const [stdout, stderr] = pipes;
   const tail = new StderrTail(transport.stderr_bytes);
   const drained = Promise.all([
     pump(stdout, (chunk) => listener.onStdout(chunk)),
@@ -97,9 +100,9 @@ function attach(
 
   const ended = child.status.then(async (status) => {
     stdin.abort().catch(ignore);
-    const timer = setTimeout(() => [stdout, stderr].forEach((pipe) => pipe.cancel()), DRAIN_MS);
+    const disarm = atDeadline(Date.now() + DRAIN_MS, () => pipes.forEach((pipe) => pipe.cancel()));
     await drained;
-    clearTimeout(timer);
+    disarm();
     listener.onExit({ code: status.signal ? null : status.code, stderr: tail.text(secrets) });
   });
 
@@ -111,18 +114,23 @@ function attach(
     async stop() {
       stdin.close().catch(ignore);
       signal("SIGTERM");
-      const timer = setTimeout(() => signal("SIGKILL"), transport.grace_ms + OVERSTAY_MS);
+      const deadline = Date.now() + transport.grace_ms + OVERSTAY_MS;
+      const disarm = atDeadline(deadline, () => signal("SIGKILL"));
       await ended;
-      clearTimeout(timer);
+      disarm();
     },
   };
 }
 
+/** Hands on copies: a view of the read buffer would drag all of it into a message or the tail. */
 async function pump(
-  reader: ReadableStreamDefaultReader<Uint8Array>,
+  reader: ReadableStreamBYOBReader,
   onChunk: (chunk: Uint8Array) => void,
 ): Promise<void> {
-  for (let read; !(read = await reader.read()).done;) onChunk(read.value);
+  let read = await reader.read(new Uint8Array(READ_BYTES));
+  for (; !read.done; read = await reader.read(new Uint8Array(read.value.buffer))) {
+    onChunk(read.value.slice());
+  }
 }
 
 function variables(names: readonly string[]): string[][] {

@@ -1,6 +1,7 @@
 /** Every way in which talking to an MCP server fails, and what each means at start and in a call. */
 
 import type { CallFailure } from "../../lib/kernel/provider_port.ts";
+import { atDeadline } from "../../lib/lisp/runtime/deadline.ts";
 
 /**
  * For each cause: the diagnostic code when it ends acquisition, the reason that a program sees when
@@ -90,16 +91,15 @@ export async function within<T>(
     if (parent.reason instanceof McpFailure) controller.abort(parent.reason);
     else abort("The run reached its deadline or was cancelled before the server answered.");
   };
-  const timer = setTimeout(
-    () => abort(`The server did not answer within ${budget.ms} ms. Raise ${budget.key}.`),
-    budget.ms,
-  );
+  const disarm = atDeadline(Date.now() + budget.ms, () => {
+    abort(`The server did not answer within ${budget.ms} ms. Raise ${budget.key}.`);
+  });
   if (parent.aborted) onAbort();
   else parent.addEventListener("abort", onAbort);
   try {
     return await work(controller.signal);
   } finally {
-    clearTimeout(timer);
+    disarm();
     parent.removeEventListener("abort", onAbort);
   }
 }

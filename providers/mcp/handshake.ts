@@ -1,6 +1,7 @@
 /** Finds out which revision a server speaks, and opens the conversation in it. */
 
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from "../../lib/json/mod.ts";
+import { atDeadline } from "../../lib/lisp/runtime/deadline.ts";
 import { failedBy, McpFailure } from "./failure.ts";
 import {
   CLIENT_INFO,
@@ -129,7 +130,7 @@ function unsupported(fault: string, serverText?: string): never {
 
 function orUndefinedAfter<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => resolve(undefined), ms);
-    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+    const disarm = atDeadline(Date.now() + ms, () => resolve(undefined));
+    promise.then(resolve, reject).finally(disarm);
   });
 }

@@ -4,6 +4,7 @@
  * message passes through here. docs/mcp.md documents the command line.
  */
 
+import { atDeadline } from "../../lib/lisp/runtime/deadline.ts";
 import { SERVER_ENV_PREFIX } from "./launcher_env.ts";
 
 const USAGE = "usage: LAUNCHER --parent PID --grace-ms MS --cwd DIR -- EXECUTABLE [ARG...]";
@@ -21,16 +22,16 @@ export async function main(args: readonly string[]): Promise<never> {
   for (const name of ["SIGTERM", "SIGINT", "SIGHUP"] as const) {
     Deno.addSignalListener(name, stopping.resolve);
   }
-  // A dead parent that nobody has reaped still takes signals, but its children move.
   const firstParent = Deno.ppid;
-  setInterval(() => {
-    if (Deno.ppid !== firstParent || !signal(Number(parent), 0)) stopping.resolve();
-  }, PARENT_POLL_MS);
-
   const server = spawn(executable, serverArgs, cwd);
-  await Promise.race([stopping.promise, server.status]);
+  await Promise.race([stopping.promise, server.status, orphaned(Number(parent), firstParent)]);
   await endGroup(server, Number(grace));
   Deno.exit((await server.status).code);
+}
+
+async function orphaned(owner: number, firstParent: number): Promise<void> {
+  // A dead parent that nobody has reaped still takes signals, but its children move.
+  while (Deno.ppid === firstParent && signal(owner, 0)) await sleep(PARENT_POLL_MS);
 }
 
 function spawn(executable: string, args: string[], cwd: string): Deno.ChildProcess {
@@ -70,7 +71,7 @@ function signal(id: number, name: Deno.Signal | 0): boolean {
 }
 
 function sleep(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+  return new Promise((resolve) => atDeadline(Date.now() + ms, resolve));
 }
 
 function quit(message: string, status: number): never {
