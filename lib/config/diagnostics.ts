@@ -139,6 +139,7 @@ const CATALOG = [
     run_timeout: ["the run ran out of time", "Raise limits.run_duration_ms in the manifest."],
     runtime_limit_exceeded: ["the run reached a limit", "Raise it under limits in the manifest."],
     turn_limit_exceeded: ["the agent used all its turns", "Raise the agent's max_turns, or simplify the task."],
+    worker_memory_exhausted: ["the runs together filled a worker's memory, and this was the largest", "Try again, or lower --max-runs or limits.workflow_heap_words.", "retryable"],
   } },
   { phase: "execution", exit: 7, codes: {
     event_capture_limit_exceeded: ["a private run reached an event limit", "Raise limits.normal_event_count or limits.normal_event_bytes in the manifest."],

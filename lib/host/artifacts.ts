@@ -19,6 +19,8 @@ export interface Requested {
   readonly traceDir?: string;
   readonly output?: string;
   readonly privateOutput?: string;
+  /** Set when a private run may go ahead with no file for its result. */
+  readonly resultOptional?: boolean;
 }
 
 function codes(kind: ArtifactKind, guarded: boolean): DestinationCodes {
@@ -60,7 +62,8 @@ export class Artifacts {
 
   /** Checks every destination before any provider starts. `taken` are other outputs' paths. */
   reserve(taken: readonly string[]): void {
-    if (this.private && (this.requested.output || !this.wants("result"))) {
+    const { output, resultOptional } = this.requested;
+    if (this.private && (output || !(resultOptional || this.wants("result")))) {
       throw new PtcError("private_destination_required");
     }
     const paths = new Set(taken);

@@ -1,62 +1,101 @@
 /** The kernel worker: runs PTC-Lisp with no permission, and never sees a credential. */
 
+import { PtcError } from "../config/diagnostic.ts";
 import type { Application, Input } from "../config/plan.ts";
 import * as kernel from "../kernel/mod.ts";
-import type { ProviderDescription, ProviderPort } from "../kernel/provider_port.ts";
+import type { CallFailure, ProviderDescription, ProviderPort } from "../kernel/provider_port.ts";
+import { HeapGuard } from "./heap_guard.ts";
 import type { ProviderCalls } from "./provider_worker.ts";
-import { connect, type Endpoint } from "./rpc.ts";
+import { connect, type Endpoint, type Peer } from "./rpc.ts";
 
 interface Opened {
   readonly compiled: Awaited<ReturnType<typeof kernel.compile>>;
   input?: ReturnType<typeof kernel.readInput>;
   providers?: kernel.Providers;
+  detach?(): void;
 }
 
 /** The part of a run's options that crosses between threads. */
-export type RunRequest = Pick<kernel.RunOptions, "runId" | "startedAt" | "trace" | "warnings">;
+export interface RunRequest
+  extends Pick<kernel.RunOptions, "runId" | "startedAt" | "trace" | "warnings"> {
+  /** Replaces the input that the application was opened with. */
+  readonly input?: Input;
+  /** Whether the main thread is told of each event. */
+  readonly events?: boolean;
+}
+
+const PROVIDERS_LOST: CallFailure = {
+  ok: false,
+  kind: "provider_error",
+  reason: "transport_error",
+  retryable: true,
+  dispatch: "unknown",
+  hint: "The provider worker ended while the call was open.",
+};
 
 const applications = new Map<number, Opened>();
 const running = new Map<string, AbortController>();
+let guard: HeapGuard | undefined;
 
 const methods = {
   /** Compiles an application, and checks the input that its runs take. */
-  async open(id: number, application: Application, dir: string, input: Input) {
+  async open(id: number, application: Application, dir: string, input: Input | null) {
     const opened: Opened = { compiled: await kernel.compile(application, dir) };
-    opened.input = kernel.readInput(opened.compiled, input);
+    if (input) opened.input = kernel.readInput(opened.compiled, input);
     applications.set(id, opened);
   },
   summarize: (id: number) => kernel.summarize(applications.get(id)!.compiled),
   attach(id: number, port: MessagePort, descriptions: readonly ProviderDescription[]) {
-    applications.get(id)!.providers = { port: remotePort(port, descriptions), descriptions };
+    const opened = applications.get(id)!;
+    const peer = connect<ProviderCalls>(port, {});
+    opened.providers = { port: remotePort(peer, descriptions), descriptions };
+    opened.detach = () => {
+      peer.fail(new PtcError("provider_unavailable"));
+      port.close();
+    };
   },
   async run(id: number, request: RunRequest) {
-    const { compiled, input, providers } = applications.get(id)!;
+    const { compiled, input: given, providers } = applications.get(id)!;
+    const input = request.input ? kernel.readInput(compiled, request.input) : given!;
     const controller = new AbortController();
     running.set(request.runId, controller);
     try {
-      return await kernel.run(compiled, input!, {
+      return await kernel.run(compiled, input, {
         ...request,
         providers,
         signal: controller.signal,
+        onEvent: request.events ? (event) => main.send("onEvent", event) : undefined,
+        onHeap: guard?.watch(controller, input.bytes),
       });
     } finally {
       running.delete(request.runId);
+      guard?.forget(controller);
     }
   },
   interrupt: (runId: string) => running.get(runId)?.abort(),
-  close: (id: number) => void applications.delete(id),
+  /** From now on, keeps the runs together below V8's own limit of `bytes`. */
+  guardHeap: (bytes: number) => void (guard = new HeapGuard(bytes)),
+  close(id: number) {
+    applications.get(id)?.detach?.();
+    applications.delete(id);
+  },
 };
 
 export type KernelWorker = typeof methods;
 
-connect(globalThis as unknown as Endpoint, methods);
+const main = connect<{ onEvent(event: kernel.TraceEvent): void }>(
+  globalThis as unknown as Endpoint,
+  methods,
+);
 
-function remotePort(port: MessagePort, descriptions: readonly ProviderDescription[]): ProviderPort {
-  const providers = connect<ProviderCalls>(port, {});
+function remotePort(
+  providers: Peer<ProviderCalls>,
+  descriptions: readonly ProviderDescription[],
+): ProviderPort {
   return {
     describe: () => Promise.resolve(descriptions),
     quote: (call) => providers.call("quote", call).catch(() => null),
-    call: (call) => providers.call("call", call),
+    call: (call) => providers.call("call", call).catch(() => PROVIDERS_LOST),
     cancel: (runId, callId) => providers.send("cancel", runId, callId),
     close: (runId) => providers.send("close", runId),
   };

@@ -26,6 +26,11 @@ export class Providers {
     this.#worker = startWorker("provider_worker", providerGrant(selections, plan.hostDir), methods);
   }
 
+  /** Resolves once the provider worker has crashed or been stopped. */
+  get ended(): Promise<void> {
+    return this.#worker.ended;
+  }
+
   /** Local preflight: reads no credential, starts nothing and contacts nothing. */
   async check(): Promise<void> {
     const { selections, plan: { hostDir, application: { limits } } } = this;

@@ -4,8 +4,8 @@
  */
 
 import type { Warning } from "../config/diagnostic.ts";
-import type { Plan, Selection } from "../config/plan.ts";
-import type { RunOutcome, Summary } from "../kernel/outcome.ts";
+import type { Input, Plan, Selection } from "../config/plan.ts";
+import type { RunOutcome, Summary, TraceEvent } from "../kernel/outcome.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
 import type { KernelWorker, RunRequest } from "./kernel_worker.ts";
 import type { Providers } from "./providers.ts";
@@ -20,8 +20,8 @@ const REPORT_GRACE_MS = 10_000;
 let lastId = 0;
 
 /** Call this before reading any document: the worker loads while the documents do. */
-export function startKernel(): Kernel {
-  return startWorker("kernel_worker", null, {});
+export function startKernel(onEvent: (event: TraceEvent) => void = () => {}): Kernel {
+  return startWorker("kernel_worker", null, { onEvent });
 }
 
 export class Session {
@@ -30,6 +30,7 @@ export class Session {
   providerActivity = false;
   readonly #id = ++lastId;
   #providers?: Providers;
+  #descriptions: readonly ProviderDescription[] = [];
 
   /** `selections` are those whose providers will be checked; only a run needs them all. */
   constructor(
@@ -38,11 +39,10 @@ export class Session {
     private readonly selections: readonly Selection[] = plan.selections,
   ) {}
 
-  /** Compiles the components and checks the input, while the provider worker loads. */
-  async compile(): Promise<void> {
-    const { application, applicationDir, input } = this.plan;
+  /** Compiles the components and checks the input if any, while the provider worker loads. */
+  async compile(input: Input | null = this.plan.input): Promise<void> {
     const [compiled, started] = await Promise.allSettled([
-      this.kernel.call("open", this.#id, application, applicationDir, input),
+      this.#open(this.kernel, input),
       this.selections.length && import("./providers.ts").then(({ Providers }) => {
         this.#providers = new Providers(this.plan, this.selections, (w) => this.warnings.push(w));
       }),
@@ -62,18 +62,34 @@ export class Session {
   /** Opens every provider by `deadline`, and hands them to the kernel. */
   async acquire(deadline: number): Promise<readonly ProviderDescription[]> {
     if (!this.#providers) return [];
-    const descriptions = await this.#providers.acquire(deadline);
+    this.#descriptions = await this.#providers.acquire(deadline);
     this.providerActivity = true;
-    this.kernel.send("attach", this.#id, this.#providers.openPort(), descriptions);
-    return descriptions;
+    this.#attach(this.kernel);
+    return this.#descriptions;
+  }
+
+  /** Resolves once the provider worker has ended, if there is one. */
+  get providersEnded(): Promise<void> | undefined {
+    return this.#providers?.ended;
+  }
+
+  /** After acquisition, readies one more kernel worker for runs that bring their own input. */
+  async extendTo(kernel: Kernel): Promise<void> {
+    await this.#open(kernel, null);
+    this.#attach(kernel);
+  }
+
+  /** Makes a kernel worker forget the application, and fail its open provider calls. */
+  leave(kernel: Kernel): void {
+    kernel.send("close", this.#id);
   }
 
   probe(alias: string): Promise<ModelUsage | null> {
     return this.#providers!.probe(alias);
   }
 
-  run(request: RunRequest): Promise<RunOutcome> {
-    const outcome = this.kernel.call("run", this.#id, { ...request, warnings: this.warnings });
+  run(request: RunRequest, kernel: Kernel = this.kernel): Promise<RunOutcome> {
+    const outcome = kernel.call("run", this.#id, { ...request, warnings: this.warnings });
     const longest = this.plan.application.limits.run_duration_ms + REPORT_GRACE_MS;
     return within(longest, outcome, "run_timeout");
   }
@@ -84,7 +100,16 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    this.kernel.send("close", this.#id);
+    this.leave(this.kernel);
     await this.#providers?.close();
+  }
+
+  #open(kernel: Kernel, input: Input | null): Promise<void> {
+    return kernel.call("open", this.#id, this.plan.application, this.plan.applicationDir, input);
+  }
+
+  #attach(kernel: Kernel): void {
+    if (!this.#providers) return;
+    kernel.send("attach", this.#id, this.#providers.openPort(), this.#descriptions);
   }
 }

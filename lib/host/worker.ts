@@ -12,6 +12,8 @@ export interface Grant {
 type Methods = Parameters<typeof connect>[1];
 
 export interface Thread<Remote extends Methods> extends Peer<Remote> {
+  /** Resolves once the worker has crashed or been stopped. */
+  readonly ended: Promise<void>;
   stop(): void;
 }
 
@@ -27,7 +29,9 @@ export function startWorker<Remote extends Methods>(
     : "none";
   const worker = new Worker(entryUrl(entry), { type: "module", deno: { permissions } });
   const peer = connect<Remote>(worker, local);
+  const ended = Promise.withResolvers<void>();
   const stop = (detail: string) => {
+    ended.resolve();
     peer.fail(new PtcError("internal_error", { detail: `${entry}: ${detail}` }));
     worker.terminate();
   };
@@ -35,5 +39,5 @@ export function startWorker<Remote extends Methods>(
     event.preventDefault();
     stop(event.message);
   };
-  return { ...peer, stop: () => stop("stopped") };
+  return { ...peer, ended: ended.promise, stop: () => stop("stopped") };
 }

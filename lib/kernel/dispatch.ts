@@ -42,6 +42,7 @@ export function evaluationOptions(
     strictData: environment.kind === "mission",
     signal,
     now: options.now,
+    onHeap: options.onHeap && ((bytes) => options.onHeap!(bytes, environment.kind)),
     callTool: (call) => dispatch(scope, call),
   };
 }

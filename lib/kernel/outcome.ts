@@ -16,12 +16,14 @@ export interface RunOptions {
   readonly providers?: Providers;
   /** Milliseconds since the epoch from which `run_duration_ms` counts; by default, now. */
   readonly startedAt?: number;
-  /** Interrupts the run, which still ends with its usage and `run-stopped`. */
+  /** Stops the run, which still ends with its usage. The reason may be a `PtcError` to end with. */
   readonly signal?: AbortSignal;
   /** Whether to retain events in {@linkcode RunOutcome.trace}. */
   readonly trace?: boolean;
   /** Sees every event as it happens, whatever the ceilings let the trace retain. */
   readonly onEvent?: (event: TraceEvent) => void;
+  /** Told now and then, while an evaluation is busy, of about how many bytes it holds. */
+  readonly onHeap?: (bytes: number, environment: "workflow" | "mission") => void;
   /** A private run shows nothing of its data in a diagnostic, and fails rather than drop an event. */
   readonly private?: boolean;
   /** Recorded on `run-started`. */

@@ -1,6 +1,6 @@
 /** One run from start to end: the workflow's entry, its result, and the outcome. */
 
-import { diagnostic } from "../config/diagnostic.ts";
+import { diagnostic, PtcError } from "../config/diagnostic.ts";
 import { canonicalJson, sha256Hex } from "../json/mod.ts";
 import { type LispError, type Outcome, toJson, type Value } from "../lisp/mod.ts";
 import { placeOf } from "./bundles.ts";
@@ -26,7 +26,12 @@ export async function run(
 ): Promise<RunOutcome> {
   const run = new Run(compiled, options);
   const { signal } = options;
-  const interrupt = () => run.stop(diagnostic("run_interrupted"));
+  const interrupt = () =>
+    run.stop(
+      signal!.reason instanceof PtcError
+        ? signal!.reason.diagnostic
+        : diagnostic("run_interrupted"),
+    );
   if (signal?.aborted) interrupt();
   signal?.addEventListener("abort", interrupt);
   let result: string | undefined;
