@@ -58,7 +58,7 @@ export async function withDigests(plan: Plan): Promise<Plan> {
 }
 
 function withoutFile(component: Component): object {
-  return { ...component, file: undefined };
+  return { ...component, file: undefined, saved: undefined };
 }
 
 /** Members that are undefined do not count. */

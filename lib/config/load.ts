@@ -3,7 +3,7 @@
 import { folderOf } from "./files.ts";
 import { loadInput } from "./input.ts";
 import { installedLimits } from "./limits.ts";
-import { grantLimits, loadManifest } from "./manifest.ts";
+import { grantLimits, loadManifest, refuseFixedIds } from "./manifest.ts";
 import type { Plan, SelectedProvider, Selection } from "./plan.ts";
 import { select } from "./select.ts";
 import { loadTargetHost, readManifest, type Target } from "./target.ts";
@@ -17,6 +17,8 @@ export interface LoadOptions {
   /** Like `input`, and makes the run's data class `private_inspection`. */
   readonly privateInput?: string;
   readonly overrideDescriptor?: string;
+  /** Whether the caller names the run, so that the manifest may not. */
+  readonly namesRun?: boolean;
 }
 
 /** Loads every document of the target and plans a run. It reads no credential and starts nothing. */
@@ -24,6 +26,7 @@ export async function loadPlan(target: Target, options: LoadOptions = {}): Promi
   const host = loadTargetHost(target, options.hostConfig);
   const manifest = loadManifest(readManifest(target));
   const { document, declared } = manifest;
+  if (options.namesRun) refuseFixedIds(manifest);
   const installed = host?.limits ?? installedLimits();
   const limits = grantLimits(manifest, installed);
   const contracts = declared.contracts

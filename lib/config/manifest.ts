@@ -14,9 +14,10 @@ import {
   parseDocument,
   REFERENCE_CODES,
 } from "./document.ts";
-import { folderOf, joinPath, orRefuse, readText } from "./files.ts";
+import { decodeText, folderOf, joinPath, orRefuse, readBytes } from "./files.ts";
 import { effectiveLimits, type LimitName, type Limits, manifestLimitRows } from "./limits.ts";
-import type { Component, Mission } from "./plan.ts";
+import type { Component, LocalComponent, Mission } from "./plan.ts";
+import { losesBytes, normalizeSource } from "./source.ts";
 
 /** All the source files of one application together, in characters. */
 const MAX_SOURCE_TOTAL = 16_000_000;
@@ -52,11 +53,6 @@ export function besideManifest(document: DocumentText, path: string): string {
   return joinPath(folderOf(document.file), path);
 }
 
-/** Component source with LF line ends, so that its meaning and digest are the same everywhere. */
-export function normalizeSource(text: string): string {
-  return text.replaceAll("\r\n", "\n");
-}
-
 /** Checks the manifest, and reads its components. */
 export function loadManifest(document: Document): Manifest {
   const declared = decode(document, schema(), ([first]) => [
@@ -84,6 +80,15 @@ export function loadManifest(document: Document): Manifest {
     return { name, components: components.map(read), data, providers };
   });
   return { document, declared, components, missions };
+}
+
+/** For a command, whose run reference names the trace: the manifest may not fix another id. */
+export function refuseFixedIds({ document, declared }: Manifest): void {
+  for (const key of ["run_id", "trace_id"] as const) {
+    if (declared.events?.[key] === undefined) continue;
+    const parts = fault(document, ["events", key], "fixes an id that the command must choose");
+    throw new PtcError("event_identity_conflict", parts);
+  }
 }
 
 /** The limits of a run, once every request is known to be within its ceiling. */
@@ -115,32 +120,32 @@ function fault(document: Document, path: JsonPath, expected: string): Diagnostic
 }
 
 function componentReader(document: Document) {
-  const sources = new Map<string, string>();
+  type Text = Pick<LocalComponent, "source" | "saved">;
+  const sources = new Map<string, Text>();
   let total = 0;
-  const readSource = (path: string): string => {
+  const readSource = (path: string): Text => {
     const kind: Kind = {
       noun: "a component's source",
       source: { kind: "component", name: path },
       codes: { ...REFERENCE_CODES, syntax: "syntax_invalid" },
     };
-    const text = orRefuse(
-      () => readText({ path, within: document.dir }, MAX_DOCUMENT_BYTES),
-      (error) => fileFault(kind, besideManifest(document, path), error),
-    );
-    return normalizeSource(text);
+    return orRefuse(() => {
+      const saved = readBytes({ path, within: document.dir }, MAX_DOCUMENT_BYTES);
+      return { source: normalizeSource(decodeText(saved)), ...losesBytes(saved) && { saved } };
+    }, (error) => fileFault(kind, besideManifest(document, path), error));
   };
   return (component: ManifestDocument["workflow"]["components"][number]): Component => {
     if ("library" in component) return component;
     const { id, path, dependencies = [] } = component;
-    const source = sources.get(path) ?? readSource(path);
-    sources.set(path, source);
-    if ((total += source.length) > MAX_SOURCE_TOTAL) {
+    const text = sources.get(path) ?? readSource(path);
+    sources.set(path, text);
+    if ((total += text.source.length) > MAX_SOURCE_TOTAL) {
       throw new PtcError("document_limit_exceeded", {
         message: `the components hold more than ${MAX_SOURCE_TOTAL} characters together`,
         source: MANIFEST.source,
         file: document.file,
       });
     }
-    return { id, file: path, source, dependencies };
+    return { id, file: path, ...text, dependencies };
   };
 }

@@ -5,9 +5,10 @@ import { sha256Hex } from "../json/mod.ts";
 import { decode, type Kind, MAX_DOCUMENT_BYTES, parseDocument, readDocument } from "./document.ts";
 import { decodeText, orRefuse, readBytes } from "./files.ts";
 import { isBeneath } from "./input.ts";
-import { besideManifest, type Manifest, normalizeSource } from "./manifest.ts";
+import { besideManifest, type Manifest } from "./manifest.ts";
 import { OVERRIDE_SOURCE, overrideRefusal } from "./override_target.ts";
 import type { ComponentOverride } from "./plan.ts";
+import { normalizeSource } from "./source.ts";
 
 const DESCRIPTOR: Kind = {
   noun: "the override descriptor",

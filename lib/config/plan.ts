@@ -94,6 +94,8 @@ export interface LocalComponent {
   readonly file: string;
   /** Without BOM, and with LF line ends. */
   readonly source: string;
+  /** The file's bytes, if they differ from the source's: a span counts in these. */
+  readonly saved?: Uint8Array;
   readonly dependencies: readonly string[];
 }
 

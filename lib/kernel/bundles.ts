@@ -3,6 +3,7 @@
 import { type DiagnosticParts, PtcError } from "../config/diagnostic.ts";
 import { applyOverride } from "../config/override_target.ts";
 import type { Component, ComponentOverride } from "../config/plan.ts";
+import { savedOffset } from "../config/source.ts";
 import { domainDigest, nearest, sha256Hex } from "../json/mod.ts";
 import { type Bundle, BundleError, compileBundle, type LispError } from "../lisp/mod.ts";
 import { LIBRARIES } from "../preludes/mod.ts";
@@ -11,6 +12,7 @@ import { LIBRARIES } from "../preludes/mod.ts";
 export interface Unit {
   readonly id: string;
   readonly source: string;
+  readonly saved?: Uint8Array;
   readonly dependencies: readonly string[];
   /** Its logical name, by which errors locate it. */
   readonly sourceName: string;
@@ -42,7 +44,7 @@ export async function compileCode(
     const unit = units.get(override.componentId);
     const source = await applyOverride(override, unit?.source);
     const sourceName = `${unit!.id} (override)`;
-    units.set(unit!.id, { ...unit!, source, sourceName, file: null });
+    units.set(unit!.id, { ...unit!, source, saved: undefined, sourceName, file: null });
   }
   const list = [...units.values()];
   try {
@@ -113,7 +115,10 @@ export function placeOf(error: LispError, units: readonly Unit[]): DiagnosticPar
   return {
     ...unit && {
       source: { kind: "component", name: unit.sourceName },
-      span: { start_byte: at.startByte, end_byte: at.endByte },
+      span: {
+        start_byte: savedOffset(unit.saved, at.startByte),
+        end_byte: savedOffset(unit.saved, at.endByte),
+      },
     },
     file: unit?.file ?? at.source,
     line: at.line,
