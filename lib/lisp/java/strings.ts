@@ -20,18 +20,19 @@ import {
   compare,
   count,
   display,
-  equal,
   isInteger,
   isMap,
   isVector,
   items,
   LispError,
   LispSet,
+  sameKey,
   spend,
   type Value,
   type Vector,
   vectorGet,
 } from "../core.ts";
+import { splitsPair } from "../regex/mod.ts";
 import { javaInt, javaString, member, outOfDomain, wrongClass } from "./member.ts";
 
 function method(
@@ -47,10 +48,7 @@ function units(who: string, s: string, start: number, end: number): string {
   if (start < 0 || start > end || end > s.length) {
     throw outOfDomain(who, `a range within 0 to ${s.length} (subs never fails)`, [start, end]);
   }
-  const part = slice(s, start, end);
-  if (part === "" || !(s.codePointAt(start - 1)! > 0xffff || s.codePointAt(end - 1)! > 0xffff)) {
-    return part;
-  }
+  if (start === end || !splitsPair(s, start) && !splitsPair(s, end)) return slice(s, start, end);
   throw new LispError(
     "invalid_java_string",
     `${who} would cut a character in half; use subs or nth`,
@@ -61,7 +59,7 @@ function position(vector: Vector, item: Value, last = false): number {
   for (let n = 0; n < vector.length; n++) {
     spend(1);
     const index = last ? vector.length - 1 - n : n;
-    if (equal(vectorGet(vector, index)!, item)) return index;
+    if (sameKey(vectorGet(vector, index)!, item)) return index;
   }
   return -1;
 }
@@ -210,7 +208,7 @@ export const strings: Builtin[] = [
     ".equals",
     "x y",
     "Like =, except that 1 and 1.0 differ.",
-    (who, x, y) => equal(receiver(who, x), y),
+    (who, x, y) => sameKey(receiver(who, x), y),
   ),
   member(
     ".compareTo",

@@ -1,5 +1,5 @@
 import type { Instruction, Program } from "./program.ts";
-import { type Match, nextIndex, RegexError } from "./tree.ts";
+import { type Match, nextIndex, RegexError, splitsPair } from "./tree.ts";
 
 /** Told of the steps taken, in batches. Throws to end the search. */
 export type Meter = (steps: number) => void;
@@ -8,12 +8,14 @@ const METER_BATCH = 20_000;
 const MAX_STACK_WORDS = 12_000_000;
 /** In place of an instruction on the stack: the entry puts back a register's old value. */
 const RESTORE = -1;
+/** Every search starts on this one: typed arrays are slow to make, and searches never overlap. */
+const SMALL_STACK = new Int32Array(768);
 
 /** Matches as Java does, counting its steps and keeping its choices on a bounded stack. */
 export class Backtracker {
-  private readonly registers: Int32Array;
+  private readonly registers: number[];
   /** Entries of three words: an instruction, a position, and a word of that instruction's own. */
-  private stack = new Int32Array(12);
+  private stack = SMALL_STACK;
   private top = 0;
   private steps = 0;
 
@@ -22,7 +24,7 @@ export class Backtracker {
     private readonly text: string,
     private readonly meter: Meter,
   ) {
-    this.registers = new Int32Array(program.registerCount).fill(-1);
+    this.registers = new Array(program.registerCount).fill(-1);
   }
 
   /** The first match that starts from `from` to `to`, at a character of the table `starts`. */
@@ -87,6 +89,21 @@ export class Backtracker {
     return step.test!.test(this.text);
   }
 
+  /** Whether what follows the run `step` is sure to fail at `at`. */
+  private isDeadEnd({ follow }: Instruction, at: number): boolean {
+    if (follow === undefined) return false;
+    this.steps++;
+    return at >= this.text.length || follow[Math.min(this.text.charCodeAt(at), 128)] === 0;
+  }
+
+  /** Passes the ASCII members of `step`'s set, up to `end`, in a loop with nothing else to do. */
+  private skipAscii({ table }: Instruction, at: number, end: number): number {
+    const { text } = this;
+    if (end > text.length) end = text.length;
+    for (let code; at < end && (code = text.charCodeAt(at)) < 128 && table![code] === 1;) at++;
+    return at;
+  }
+
   /** Consumes a run of one set, leaving one stack entry for all its other lengths. */
   private consumeRun(step: Instruction, pc: number, at: number): number {
     let count = 0;
@@ -94,6 +111,8 @@ export class Backtracker {
     const shortest = at;
     if (at >= 0 && step.lazy) this.push(pc, at, count);
     else if (at >= 0) {
+      at = this.skipAscii(step, at, at + step.max - count);
+      count += at - shortest;
       for (let next; count < step.max && (next = this.advance(step, at)) >= 0; count++) at = next;
       if (at > shortest) this.push(pc, at, shortest);
     }
@@ -104,11 +123,13 @@ export class Backtracker {
   /** Where the run of a stack entry ends when it is tried at its next length, or -1. */
   private resumeRun(step: Instruction, pc: number, at: number, word: number): number {
     if (step.lazy) {
-      at = word < step.max ? this.advance(step, at) : -1;
-      if (at >= 0) this.push(pc, at, word + 1);
+      do at = word++ < step.max ? this.advance(step, at) : -1; while (
+        at >= 0 && this.isDeadEnd(step, at)
+      );
+      if (at >= 0) this.push(pc, at, word);
       return at;
     }
-    at -= this.text.codePointAt(at - 2)! > 0xffff ? 2 : 1;
+    do at -= splitsPair(this.text, at - 1) ? 2 : 1; while (at > word && this.isDeadEnd(step, at));
     if (at > word) this.push(pc, at, word);
     return at;
   }
@@ -138,8 +159,7 @@ export class Backtracker {
 
   private lookBehind(step: Instruction, pc: number, at: number): boolean {
     for (let from = at - step.min; from >= Math.max(0, at - 2 * step.max); from--) {
-      const splitsPair = this.text.codePointAt(from - 1)! > 0xffff;
-      if (!splitsPair && this.runOnce(pc + 1, from, at) >= 0) return true;
+      if (!splitsPair(this.text, from) && this.runOnce(pc + 1, from, at) >= 0) return true;
     }
     return false;
   }

@@ -3,7 +3,14 @@ import { ANY_CHARACTER, TEXT_END, TEXT_START } from "./classes.ts";
 import { costForLength, costForText, isAnchored, startTable } from "./cost.ts";
 import { toNative } from "./native.ts";
 import { compileProgram, type Program } from "./program.ts";
-import { literalText, type Match, nextIndex, type Pattern, RegexError } from "./tree.ts";
+import {
+  literalText,
+  type Match,
+  nextIndex,
+  type Pattern,
+  RegexError,
+  splitsPair,
+} from "./tree.ts";
 
 /** What the caller of a search is told, so that it can keep its own limits. Both may throw. */
 export type Budget = {
@@ -95,7 +102,7 @@ export class Matcher {
     if (!long || !(cost * WINDOW <= MAX_RISK)) return undefined;
     const windowed = this.windowed ??= new RegExp(
       `${ANY_CHARACTER}{0,${WINDOW}}?(${native.source})`,
-      "vy",
+      native.flags.replace("g", "y"),
     );
     return (from) => {
       for (; from <= text.length; from += WINDOW) {
@@ -139,7 +146,13 @@ export function limitSteps(allowance: number): Meter {
 function execute(native: RegExp, text: string, from: number): Match | null | undefined {
   try {
     native.lastIndex = from;
-    return native.exec(text);
+    let match = native.exec(text);
+    // V8 can find an empty match between the halves of one character.
+    while (match?.[0] === "" && splitsPair(text, match.index)) {
+      native.lastIndex = match.index + 1;
+      match = native.exec(text);
+    }
+    return match;
   } catch {
     return undefined;
   }

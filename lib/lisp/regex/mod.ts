@@ -5,7 +5,7 @@ import { type Dialect, parsePattern } from "./parse.ts";
 
 export { JAVA_WHITESPACE } from "./classes.ts";
 export type { Budget, Matcher, Matches } from "./matcher.ts";
-export { type Match, nextIndex, RegexError } from "./tree.ts";
+export { type Match, nextIndex, RegexError, splitsPair } from "./tree.ts";
 
 /** Programs build the same pattern once per row; this many characters of patterns are kept. */
 const CACHE_CAPACITY = 50_000;

@@ -7,7 +7,9 @@ const MAX_SOURCE_LENGTH = 30_000;
 export function toNative(root: Node): RegExp | undefined {
   if (!meansTheSame(root)) return undefined;
   const text = source(root);
-  return text.length > MAX_SOURCE_LENGTH ? undefined : new RegExp(text, "gv");
+  if (text.length > MAX_SOURCE_LENGTH) return undefined;
+  // Only nested classes need the `v` flag, under which V8 searches several times more slowly.
+  return new RegExp(text, /\[[^[\]]*\[/.test(text) ? "gv" : "gu");
 }
 
 function meansTheSame(node: Node): boolean {

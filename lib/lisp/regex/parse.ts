@@ -233,7 +233,7 @@ class Parser {
     if (this.java && this.eat("[")) return this.nested(() => this.charClass());
     const member = () => this.eat("\\") ? this.escape() : this.take();
     const low = member();
-    if (typeof low === "string") return low;
+    if (typeof low === "string") return low.replace(/^\[(?!\^)(.*)\]$/, "$1");
     const isRange = this.more() && this.scan(this.java ? /-(?![[\]])/y : /-(?!\]|\\[dswDSW])/y);
     const high = isRange && this.more() ? member() : low;
     if (typeof high === "string" || high < low) {

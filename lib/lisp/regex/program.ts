@@ -13,6 +13,8 @@ export class Instruction {
   ignoreCase = false;
   /** The ASCII members of a set. */
   table: Uint8Array | undefined = undefined;
+  /** For a run: the ASCII members of the set that must come next, if that is known. */
+  follow: Uint8Array | undefined = undefined;
   /** A set or an assertion, as a sticky `RegExp` that cannot backtrack. */
   test: RegExp | undefined = undefined;
 
@@ -38,6 +40,11 @@ export class Instruction {
 
 /** Group `n` has the registers from `3n`: its start, its end, and where it was last opened. */
 export type Program = { code: Instruction[]; registerCount: number; groupCount: number };
+
+/** More than any text is long, yet a small integer: infinity would make every count a boxed float. */
+function count(n: number): number {
+  return Math.min(n, 2 ** 29) | 0;
+}
 
 /** The instructions that match `pattern`. */
 export function compileProgram({ root, groupCount }: Pattern): Program {
@@ -74,7 +81,8 @@ export function compileProgram({ root, groupCount }: Pattern): Program {
   }
 
   /** A loop has two registers: the rounds begun, and where the last one began. */
-  function emitRepeat({ body, min, max, lazy }: Repeat): void {
+  function emitRepeat({ body, min, lazy, ...node }: Repeat): void {
+    const max = count(node.max);
     if (body.type === "set") return void add("run", { ...members(body), min, max, lazy });
     const register = registerCount;
     registerCount += 2;
@@ -112,7 +120,11 @@ export function compileProgram({ root, groupCount }: Pattern): Program {
         return subprogram(add("atomic"), node.body);
       case "look": {
         const [min, max] = lengthRange(node.body);
-        const head = add(node.behind ? "behind" : "ahead", { negated: node.negated, min, max });
+        const head = add(node.behind ? "behind" : "ahead", {
+          negated: node.negated,
+          min: count(min),
+          max: count(max),
+        });
         return subprogram(head, node.body);
       }
     }
@@ -120,5 +132,10 @@ export function compileProgram({ root, groupCount }: Pattern): Program {
 
   emit(root);
   add("accept");
+  let follow: Uint8Array | undefined;
+  for (const step of code.toReversed()) {
+    step.follow = follow;
+    if (step.op !== "open" && step.op !== "close") follow = step.min > 0 ? step.table : undefined;
+  }
   return { code, registerCount, groupCount };
 }

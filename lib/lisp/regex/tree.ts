@@ -88,3 +88,8 @@ export function literalText(node: Node): string | undefined {
 export function nextIndex(text: string, index: number): number {
   return index + (text.codePointAt(index)! > 0xffff ? 2 : 1);
 }
+
+/** Whether `index` lies between the two UTF-16 units of one code point. */
+export function splitsPair(text: string, index: number): boolean {
+  return index > 0 && text.codePointAt(index - 1)! > 0xffff;
+}

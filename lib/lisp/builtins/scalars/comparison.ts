@@ -3,12 +3,6 @@ import { magnitude } from "./arguments.ts";
 
 type Magnitude = number | bigint;
 
-/** Negative, zero or positive as the number `a` is below, at or above `b`. NaN ties with all. */
-export function compareNumbers(a: Value, b: Value, who = "compare"): number {
-  const [x, y] = [magnitude(a, who), magnitude(b, who)];
-  return x < y ? -1 : x > y ? 1 : 0;
-}
-
 function ordering(
   name: string,
   doc: string,

@@ -1,41 +1,7 @@
-import {
-  asDict,
-  type Builtin,
-  compare,
-  equal,
-  isMap,
-  isNumber,
-  isVector,
-  spend,
-  type Value,
-  vectorGet,
-} from "../../core.ts";
-import { magnitude } from "./arguments.ts";
+import { type Builtin, compare, equal, type Value } from "../../core.ts";
 
-/** `=`: like the equality of keys, except that an integer equals the float of the same value. */
-export function same(a: Value, b: Value): boolean {
-  if (typeof a === "string") return equal(a, b);
-  if (a === b) return true;
-  if (isNumber(a)) {
-    return isNumber(b) && magnitude(a, "=") <= magnitude(b, "=") &&
-      magnitude(a, "=") >= magnitude(b, "=");
-  }
-  if (isVector(a)) {
-    if (!isVector(b) || a.length !== b.length) return false;
-    spend(a.length + 1);
-    for (let i = 0; i < a.length; i++) if (!same(vectorGet(a, i)!, vectorGet(b, i)!)) return false;
-    return true;
-  }
-  if (!isMap(a) || !isMap(b)) return equal(a, b);
-  const [left, right] = [asDict(a), asDict(b)];
-  return left.size === right.size && left.collect((key) => key, false).every((key) => {
-    const other = right.get(key);
-    return other !== undefined && same(left.get(key)!, other);
-  });
-}
-
-function allSame(xs: readonly Value[]): boolean {
-  return xs.every((x, i) => i === 0 || same(xs[i - 1], x));
+function allEqual(xs: readonly Value[]): boolean {
+  return xs.every((x, i) => i === 0 || equal(xs[i - 1], x));
 }
 
 export const equality: Builtin[] = [
@@ -44,15 +10,15 @@ export const equality: Builtin[] = [
     aliases: ["=="],
     params: ["x y", "x & more"],
     doc: "Whether all are equal. Collections compare by content, and 1 equals 1.0.",
-    run: same,
-    runAll: allSame,
+    run: equal,
+    runAll: allEqual,
   },
   {
     name: "not=",
     params: ["x y", "x & more"],
     doc: "Whether any two differ.",
-    run: (a, b) => !same(a, b),
-    runAll: (xs) => !allSame(xs),
+    run: (a, b) => !equal(a, b),
+    runAll: (xs) => !allEqual(xs),
   },
   {
     name: "compare",

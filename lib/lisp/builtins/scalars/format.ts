@@ -135,6 +135,7 @@ function formatInteger(specifier: Specifier, value: Value): string {
   const { conversion, flags } = specifier;
   if (conversion !== "d" && n < 0 && isLong(n)) n = BigInt.asUintN(64, BigInt(n));
   const digits = (n < 0 ? -n : n).toString(conversion === "d" ? 10 : conversion === "x" ? 16 : 8);
+  spend(digits.length * 16);
   const prefix = flags.includes("#") ? conversion === "x" ? "0x" : "0" : "";
   return signed(specifier, n < 0, digits, prefix);
 }
@@ -150,6 +151,7 @@ function formatFloat(specifier: Specifier, value: Value): string {
   const digits = conversion === "g"
     ? general(x, precision || 1)
     : (conversion === "f" ? fixed : scientific)(x, precision);
+  spend(digits.length * 16);
   const needsPoint = precision === 0 && flags.includes("#");
   return signed(specifier, negative, needsPoint ? digits.replace(/\d+/, "$&.") : digits);
 }

@@ -3,6 +3,7 @@ import {
   asDict,
   type Builtin,
   charge,
+  display,
   hold,
   isInteger,
   isMap,
@@ -26,6 +27,8 @@ import { TextBuilder } from "./text.ts";
 
 /** Text that is not JSON gives nil. JSON past a limit is an error, since nil would hide data. */
 function parse(text: string): Json {
+  // Spares the plain lines of a log the cost of a diagnosis.
+  if (!/^\s*[[{"\dtfn-]/.test(text)) return null;
   charge(16 + text.length);
   spend(text.length);
   try {
@@ -49,15 +52,19 @@ function parseLines(text: string): Value {
   return values;
 }
 
+function quoted(text: string): string {
+  return /[^ !#-[\]-\ud7ff]/.test(text) ? JSON.stringify(text) : `"${text}"`;
+}
+
 class JsonWriter {
   readonly builder = new TextBuilder();
   private readonly path: Value[] = [];
 
   write(value: Value): void {
     const { builder } = this;
-    if (typeof value === "string") builder.add(JSON.stringify(value));
+    if (typeof value === "string") builder.add(quoted(value));
     else if (value === null || typeof value === "boolean" || isInteger(value)) {
-      builder.add(`${value}`);
+      builder.add(display(value ?? "null"));
     } else if (isVector(value)) {
       builder.add("[");
       for (let i = 0; i < value.length; i++) this.member(i > 0 ? "," : "", i, vectorGet(value, i)!);
@@ -76,7 +83,7 @@ class JsonWriter {
     const dict = asDict(map);
     let opening = "{";
     dict.collect((key, value) => {
-      const name = key instanceof Keyword ? key.name : isInteger(key) ? `${key}` : key;
+      const name = key instanceof Keyword ? key.name : isInteger(key) ? display(key) : key;
       if (typeof name !== "string") {
         throw this.refusal(`a key must be a string, a keyword or an integer, got ${mention(key)}`);
       }
@@ -87,7 +94,7 @@ class JsonWriter {
       ) {
         throw this.refusal(`two keys would both be written ${preview(name, 60).text}`);
       }
-      this.member(`${opening}${JSON.stringify(name)}:`, key, value);
+      this.member(`${opening}${quoted(name)}:`, key, value);
       opening = ",";
     });
     this.builder.add(opening === "{" ? "{}" : "}");

@@ -14,9 +14,6 @@ import { replacing } from "./replacing.ts";
 import { splitting } from "./splitting.ts";
 import { strings } from "./strings.ts";
 
-export { compareNumbers } from "./comparison.ts";
-export { add, divide } from "./numbers.ts";
-
 export const scalarBuiltins: Builtin[] = [
   ...arithmetic,
   ...comparison,

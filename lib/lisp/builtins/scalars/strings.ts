@@ -14,6 +14,7 @@ import { indexAt, isCharacter, offsetOf, substring } from "./positions.ts";
 import {
   findLastText,
   findText,
+  flatten,
   isWhitespace,
   lowerCase,
   standsAt,
@@ -23,6 +24,10 @@ import {
 } from "./text.ts";
 
 const FEW_ARGUMENTS = 16;
+const LONG_TEXT = 256;
+const LINK_BYTES = 32;
+/** What links have cost since a string was last made flat. */
+let linkBytes = 0;
 
 /** The text of each of `values`, with `separator` between. */
 export function join(
@@ -40,14 +45,20 @@ export function join(
 
 /** V8 links the longer part instead of copying it, so growing a string pays only for the rest. */
 export function concatenate(a: string, b: string): string {
-  chargeText(a.length + b.length < 256 ? b.length : Math.min(a.length, b.length));
-  return a + b;
+  if (a.length + b.length < LONG_TEXT) {
+    chargeText(b.length);
+    return a + b;
+  }
+  chargeText(Math.min(a.length, b.length));
+  if ((linkBytes += LINK_BYTES) <= a.length + b.length) return a + b;
+  linkBytes = 0;
+  return flatten(a + b);
 }
 
 function str(values: readonly Value[]): string {
   if (values.length > FEW_ARGUMENTS) return join(values, "");
-  let text = "";
-  for (let i = 0; i < values.length; i++) text = concatenate(text, display(values[i]));
+  let text = values.length === 0 ? "" : display(values[0]);
+  for (let i = 1; i < values.length; i++) text = concatenate(text, display(values[i]));
   return text;
 }
 

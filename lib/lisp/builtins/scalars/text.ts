@@ -3,15 +3,22 @@
 import { chargeText, spend } from "../../core.ts";
 import { JAVA_WHITESPACE } from "../../regex/mod.ts";
 
-const PARTS_PER_JOIN = 2048;
+const PARTS_PER_COPY = 512;
 const WHITESPACE = new RegExp(`[${JAVA_WHITESPACE}]`, "u");
 /** V8's searches can take the product of both lengths, so it looks for only this much at once. */
 const MAX_NEEDLE = 32;
 
+/** V8 joins strings with links, which can far outweigh the text. A search makes it copy them flat. */
+export function flatten(text: string): string {
+  /^/.test(text);
+  return text;
+}
+
 /** Joins many parts into one string, paying for it as it grows. */
 export class TextBuilder {
   private joined = "";
-  private parts: string[] = [];
+  private recent = "";
+  private parts = 0;
   private length = 0;
   private nextCharge = 1 << 16;
 
@@ -23,14 +30,15 @@ export class TextBuilder {
       this.nextCharge = this.length * 1.25;
       chargeText(this.length);
     }
-    if (this.parts.push(part) < PARTS_PER_JOIN) return;
-    this.joined += this.parts.join("");
-    this.parts = [];
+    this.recent += part;
+    if (++this.parts % PARTS_PER_COPY !== 0) return;
+    this.joined += flatten(this.recent);
+    this.recent = "";
   }
 
   finish(): string {
     chargeText(this.length);
-    return this.joined + this.parts.join("");
+    return this.joined + flatten(this.recent);
   }
 }
 
