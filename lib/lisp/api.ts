@@ -53,6 +53,8 @@ export interface EvaluateOptions extends Scope {
   signal?: AbortSignal;
   /** The time that programs see, in milliseconds since 1970. Default `Date.now`. */
   now?(): number;
+  /** Told now and then, while it is busy, of its live data, which is then counted more often. */
+  onHeap?(bytes: number): void;
   /**
    * Answers a tool call. A `LispError` that it throws ends the evaluation with that error, located
    * at the call. Anything else that it throws rejects the evaluation's promise.

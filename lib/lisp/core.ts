@@ -20,6 +20,7 @@ export {
   chargeText,
   hold,
   impure,
+  noteJoined,
   now,
   spend,
   tick,

@@ -122,3 +122,14 @@ Deno.test("a dependency cycle is refused", () => {
   ));
   assert.throws(() => compileBundle(cycle), { code: "bundle_invalid", message: /a -> b -> a/ });
 });
+
+Deno.test("a memoized constant keeps nothing from one evaluation for the next", async () => {
+  const cached = compileBundle([{
+    id: "c",
+    source: "(ns c) (def fetch (memoize #(tool/t {:id %})))",
+  }]);
+  let calls = 0;
+  const options = { callTool: () => ++calls };
+  assert.equal(await show("(mapv c/fetch [7 7])", options, cached), "[1 1]");
+  assert.equal(await show("(mapv c/fetch [7 7])", options, cached), "[2 2]");
+});

@@ -2,7 +2,7 @@ import type { Export } from "../api.ts";
 import { specialForm, specialFormNames } from "../compiler/forms/mod.ts";
 import { wrongType } from "../runtime/errors.ts";
 import { machine, spend } from "../runtime/machine.ts";
-import type { Builtin } from "../runtime/native.ts";
+import { type Builtin, callForms } from "../runtime/native.ts";
 import { keyword } from "../values/keyword.ts";
 import { keywordMap } from "../values/map.ts";
 import { Sym, type Value } from "../values/types.ts";
@@ -32,9 +32,8 @@ function effectOf(entry: Export): string {
   return entry.tools.length > 0 ? "unknown" : entry.effect ?? "unknown";
 }
 
-function builtinDoc({ name, params, doc }: Builtin): string {
-  const calls = params.map((list) => `(${`${name} ${list}`.trim()})`);
-  return `${calls.join(" ") || name}\n${doc}`;
+function builtinDoc(builtin: Builtin): string {
+  return `${callForms(builtin.name, builtin).join(" ") || builtin.name}\n${builtin.doc}`;
 }
 
 function formDoc(name: string): string | undefined {

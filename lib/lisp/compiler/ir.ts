@@ -29,6 +29,8 @@ export interface Routine {
 export interface Cell {
   readonly ref: string;
   value: Value | undefined;
+  /** Takes the place of a value that has a cache inside, which evaluations must not share. */
+  compute?: () => Result;
 }
 
 /** A TypeScript function that emitted code calls directly. */

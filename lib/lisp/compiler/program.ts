@@ -1,11 +1,10 @@
 import type { Scope as ProgramScope } from "../api.ts";
 import type { Library } from "../components/library.ts";
-import { pending } from "../runtime/call.ts";
 import { Closure, Code } from "../runtime/closure.ts";
 import { listAvailable } from "../runtime/host.ts";
 import { type Form, Source, type Span } from "../syntax/form.ts";
 import { read } from "../syntax/reader.ts";
-import type { Steps } from "../values/types.ts";
+import type { Result } from "../values/types.ts";
 import { analyzeBody } from "./analyze.ts";
 import { collectDefined } from "./forms/definitions.ts";
 import type { Node } from "./ir.ts";
@@ -44,10 +43,9 @@ export function analyzeProgram(text: string, library: Library, given: ProgramSco
   return { source, forms, body: analyzeBody(forms, scope) };
 }
 
-/** Runs a top-level body. */
-export function* runRoutine(name: string, source: Source, at: Span, body: Node): Steps {
+/** The function that runs a top-level body. */
+export function topLevel(name: string, source: Source, at: Span, body: Node): () => Result {
   const captures = { parent: undefined, locals: new Set<never>() };
   const code = Code.of({ name, source, at, params: [], variadic: false, captures, body });
-  const result = new Closure(code, []).run();
-  return pending(result) ? yield result : result;
+  return () => new Closure(code, []).run();
 }

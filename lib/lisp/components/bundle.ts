@@ -8,13 +8,13 @@ import {
   type Outcome,
   type Scope,
 } from "../api.ts";
-import { analyzeProgram, runRoutine } from "../compiler/program.ts";
-import { apply, pending } from "../runtime/call.ts";
+import { analyzeProgram, topLevel } from "../compiler/program.ts";
+import { apply } from "../runtime/call.ts";
 import { asLispError, type ErrorKind, LispError } from "../runtime/errors.ts";
 import { Evaluation } from "../runtime/evaluation.ts";
-import { charge, refuel } from "../runtime/machine.ts";
+import { readCell } from "../runtime/globals.ts";
 import { headName } from "../syntax/form.ts";
-import type { Steps, Value } from "../values/types.ts";
+import type { Result, Value } from "../values/types.ts";
 import { compileComponent } from "./component.ts";
 import { Library } from "./library.ts";
 
@@ -69,24 +69,15 @@ function check(library: Library, source: string, scope: Scope): Check {
   }
 }
 
-/** Ends an evaluation that is cancelled, out of time or over its heap before it starts. */
-function checkLimits(): void {
-  refuel();
-  charge(0);
-}
-
-function* runSource(library: Library, text: string, options: EvaluateOptions): Steps {
-  checkLimits();
+function runSource(library: Library, text: string, options: EvaluateOptions): Result {
   const { source, body } = analyzeProgram(text, library, options);
-  return yield* runRoutine(source.name, source, { start: 0, end: text.length }, body);
+  return topLevel(source.name, source, { start: 0, end: text.length }, body)();
 }
 
-function* runExport(library: Library, ref: string, args: readonly Value[]): Steps {
-  checkLimits();
+function runExport(library: Library, ref: string, args: readonly Value[]): Result {
   const definition = library.exported(ref);
   if (!definition) throw new LispError("unbound_var", `${ref} is not a public export`);
-  const result = apply(definition.value!, args);
-  return pending(result) ? yield result : result;
+  return apply(readCell(definition), args);
 }
 
 /** Compiles components, given in any order. Throws a {@linkcode BundleError}. */
@@ -110,8 +101,8 @@ export function compileBundle(components: readonly ComponentSource[]): Bundle {
     find: (ref) => exports.find((entry) => entry.ref === ref),
     check: (source, scope = {}) => check(library, source, scope),
     evaluate: (source, options): Promise<Outcome> =>
-      new Evaluation(library, options).run(runSource(library, source, options)),
+      new Evaluation(library, options).run(() => runSource(library, source, options)),
     call: (ref, args, options): Promise<Outcome> =>
-      new Evaluation(library, options, args).run(runExport(library, ref, args)),
+      new Evaluation(library, options, args).run(() => runExport(library, ref, args)),
   };
 }

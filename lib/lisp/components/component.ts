@@ -11,10 +11,11 @@ import {
 import type { Node } from "../compiler/ir.ts";
 import { namespaceOf } from "../compiler/names.ts";
 import { bindingName } from "../compiler/patterns.ts";
-import { runRoutine } from "../compiler/program.ts";
+import { topLevel } from "../compiler/program.ts";
 import { Scope, type Unit } from "../compiler/scope.ts";
 import { Closure, Code, Overloads } from "../runtime/closure.ts";
 import { Evaluation } from "../runtime/evaluation.ts";
+import { Native } from "../runtime/native.ts";
 import {
   type Compound,
   type Form,
@@ -24,7 +25,8 @@ import {
   symbolName,
 } from "../syntax/form.ts";
 import { read } from "../syntax/reader.ts";
-import type { Value } from "../values/types.ts";
+import { holdsAny } from "../values/size.ts";
+import { Endless, type Value } from "../values/types.ts";
 import { Contracted, mismatch } from "./contract.ts";
 import { type Definition, type Library, reachable } from "./library.ts";
 import { type Metadata, readMetadata } from "./metadata.ts";
@@ -70,7 +72,9 @@ class ComponentCompiler {
     });
     // Functions come first, so that a constant can call any of them.
     entries.forEach((entry, i) => entry.definition.value = makeFunction(nodes[i], entry.metadata));
-    entries.forEach((entry, i) => entry.definition.value ??= this.computeConstant(nodes[i], entry));
+    entries.forEach((entry, i) => {
+      if (entry.definition.value === undefined) this.defineConstant(nodes[i], entry);
+    });
     const exported = entries.filter(({ definition }) => definition.isPublic);
     for (const entry of exported) this.library.exports.push(this.describe(entry, namespace));
     if (exported.length > 0) this.library.namespaces.push(namespace);
@@ -157,19 +161,22 @@ class ComponentCompiler {
     this.library.definitions.set(ref, definition);
   }
 
-  private computeConstant(node: Node, { declared, definition, metadata }: Entry): Value {
+  private defineConstant(node: Node, { declared, definition, metadata }: Entry): void {
     const { form, name } = declared;
+    const compute = topLevel(definition.ref, this.source, form, node);
     const outcome = node.op === "constant"
       ? { status: "continued", value: node.value } as const
-      : new Evaluation(this.library, { limits: CONSTANT_LIMITS, strictData: true })
-        .runNow(runRoutine(definition.ref, this.source, form, node));
+      : new Evaluation(this.library, { limits: CONSTANT_LIMITS, strictData: true }).runNow(compute);
     if (outcome.status === "error") throw outcome.error;
     if (outcome.status !== "continued") {
       throw this.scope.error(form, `${name} cannot return or fail`);
     }
     const found = metadata.type && mismatch(outcome.value, metadata.type);
-    if (!found) return outcome.value;
-    throw this.scope.error(form, `${name}${found.path} breaks its :type: it ${found.problem}`);
+    if (found) {
+      throw this.scope.error(form, `${name}${found.path} breaks its :type: it ${found.problem}`);
+    }
+    if (holdsAny(outcome.value, mayCache)) definition.compute = compute;
+    else definition.value = outcome.value;
   }
 
   private describe({ declared, metadata, definition }: Entry, namespace: Namespace): Export {
@@ -196,6 +203,11 @@ class ComponentCompiler {
       contract: metadata.contract,
     };
   }
+}
+
+/** `memoize` and `iterate` remember results, which may have come from one run's tools. */
+function mayCache(part: unknown): boolean {
+  return part instanceof Endless || (part instanceof Native && part.captured.length > 0);
 }
 
 function makeFunction(node: Node, { signature, type }: Metadata): Value | undefined {

@@ -30,7 +30,7 @@ class Parser {
   private index = 0;
 
   constructor(text: string) {
-    this.tokens = text.match(/->|:?[\p{L}_][\p{L}\d_-]*|[^\s,]/gu) ?? [];
+    this.tokens = text.match(/->|[()[\]{}?]|:?[^\s,()[\]{}?:]+?(?=->|[\s,()[\]{}?:]|$)|:/g) ?? [];
   }
 
   signature(): Signature {
@@ -66,7 +66,8 @@ class Parser {
   private fields(close: string, depth: number): Field[] {
     const fields = new Map<string, Field>();
     while (!this.accept(close)) {
-      const name = /^:?([\p{L}_].*)/u.exec(this.tokens[this.index] ?? "")?.[1];
+      const name = /^:?([a-zA-Z_\xc0-\uffff][\w\xc0-\uffff-]*)$/.exec(this.tokens[this.index] ?? "")
+        ?.[1];
       if (!name) throw this.expected(`a name or ${close}`);
       this.index++;
       const normalized = name.replaceAll("-", "_");

@@ -1,10 +1,13 @@
 import type { EvaluateOptions, Outcome } from "../api.ts";
+import type { Cell } from "../compiler/ir.ts";
 import type { Library } from "../components/library.ts";
-import type { Steps, Value } from "../values/types.ts";
+import type { Result, Steps, Value } from "../values/types.ts";
+import { pending } from "./call.ts";
+import { atDeadline } from "./deadline.ts";
 import { asLispError, LispError, tooDeep } from "./errors.ts";
 import { Heap } from "./heap.ts";
 import { Exit } from "./host.ts";
-import { FUEL, machine } from "./machine.ts";
+import { charge, FUEL, machine, refuel } from "./machine.ts";
 import { type Prints, Task } from "./task.ts";
 
 /** How long an evaluation runs before it lets the event loop turn. */
@@ -13,19 +16,34 @@ const SLICE_MS = 4;
 const ATTEMPT_MS = 10;
 /** How deep calls may nest. */
 const MAX_CALL_DEPTH = 20_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const TOO_LONG = Symbol("too long");
 /** A reason of our own spares the cost of making a `DOMException`. */
 const ENDED = "the evaluation ended";
 const NO_DEFINITIONS = new Map<string, Value>();
 
-// A timer would idle for a millisecond at each turn.
-declare function setImmediate(callback: () => void): unknown;
-
 let evaluations = 0;
+
+/** A timer would idle for a millisecond, and `setImmediate` would load Deno's Node layer. */
+function afterEventLoopTurn(callback: () => void): void {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => {
+    port1.close();
+    port2.close();
+    callback();
+  };
+  port2.postMessage(null);
+}
 
 function flatten(prints: Prints): string[] {
   return prints.flatMap((entry) => typeof entry === "string" ? entry : flatten(entry));
+}
+
+function* begin(main: () => Result): Steps {
+  // It may be cancelled, out of time or over its heap already.
+  refuel();
+  charge(0);
+  const result = main();
+  return pending(result) ? yield result : result;
 }
 
 /** Runs one program's tasks in turn, within its limits. */
@@ -36,6 +54,8 @@ export class Evaluation {
   task: Task;
   /** Every unfinished task, the main one first. */
   readonly tasks: Task[];
+  /** The component constants that it has its own copies of. */
+  constants: Map<Cell, Value> | undefined;
   /** Characters printed so far. */
   printed = 0;
   /** When the current attempt must give up, or 0 before the clock has been read for it. */
@@ -48,7 +68,7 @@ export class Evaluation {
   private paused = false;
   private outcome: { value: Outcome } | { thrown: unknown } | undefined;
   private onEnd: (() => void) | undefined;
-  private timer: ReturnType<typeof setTimeout> | undefined;
+  private cancelTimer: (() => void) | undefined;
   private timerAt = Infinity;
   private controller: AbortController | undefined;
 
@@ -61,7 +81,7 @@ export class Evaluation {
     const { limits, definitions = NO_DEFINITIONS, inputBytes = 0 } = options;
     this.task = new Task(definitions, this.resumedAt + limits.timeoutMs);
     this.tasks = [this.task];
-    this.heap = new Heap(limits.heapBytes, () => this.roots(), inputBytes);
+    this.heap = new Heap(limits.heapBytes, () => this.roots(), inputBytes, !!options.onHeap);
   }
 
   /** Aborted when the evaluation ends. */
@@ -72,8 +92,8 @@ export class Evaluation {
   }
 
   /** Runs `main` to its end. */
-  async run(main: Steps): Promise<Outcome> {
-    this.start(this.task, main);
+  async run(main: () => Result): Promise<Outcome> {
+    this.start(this.task, begin(main));
     this.resume();
     if (!this.outcome) {
       const { signal } = this.options;
@@ -88,9 +108,9 @@ export class Evaluation {
   }
 
   /** Runs a `main` that calls no tool, without letting the event loop turn. */
-  runNow(main: Steps): Outcome {
+  runNow(main: () => Result): Outcome {
     this.busyAtTurn = Infinity;
-    this.start(this.task, main);
+    this.start(this.task, begin(main));
     this.resume();
     return this.result();
   }
@@ -115,6 +135,7 @@ export class Evaluation {
     if (!machine.attempting) machine.due = busy - this.busyAtTurn > SLICE_MS;
     else if (now > (this.attemptEnd ||= now + ATTEMPT_MS)) throw TOO_LONG;
     this.heap.countIfDue(busy);
+    this.options.onHeap?.(this.heap.live);
   }
 
   private reasonToStop(task: Task, now: number): LispError | undefined {
@@ -132,7 +153,7 @@ export class Evaluation {
 
   private roots(): Value[] {
     const { data = null, history = null } = this.options;
-    const roots: Value[] = [this.given, data, history];
+    const roots: Value[] = [this.given, data, history, ...this.constants?.values() ?? []];
     for (const task of this.tasks) {
       const top = task === this.task ? machine.top : task.top;
       task.held.fill(null, top);
@@ -165,7 +186,7 @@ export class Evaluation {
     this.busy += performance.now() - this.resumedAt;
     if (this.ready.length === 0) return this.setTimer();
     this.paused = true;
-    setImmediate(() => {
+    afterEventLoopTurn(() => {
       this.paused = false;
       this.busyAtTurn = this.busy;
       this.interrupt();
@@ -249,7 +270,7 @@ export class Evaluation {
   }
 
   private finish(): void {
-    if (this.timer !== undefined) clearTimeout(this.timer);
+    this.cancelTimer?.();
     this.controller?.abort(ENDED);
     this.onEnd?.();
   }
@@ -257,12 +278,12 @@ export class Evaluation {
   private setTimer(): void {
     const deadline = this.tasks.reduce((first, task) => Math.min(first, task.deadline), Infinity);
     if (deadline >= this.timerAt) return;
-    clearTimeout(this.timer);
+    this.cancelTimer?.();
     this.timerAt = deadline;
-    this.timer = setTimeout(() => {
+    this.cancelTimer = atDeadline(Date.now() + Math.max(deadline - performance.now(), 1), () => {
       this.timerAt = Infinity;
       this.interrupt();
-    }, Math.min(Math.ceil(deadline - performance.now()), MAX_TIMER_MS));
+    });
   }
 
   /** Goes on, first failing a task that was cancelled or is out of time. */

@@ -1,5 +1,6 @@
-import type { Operation } from "../compiler/ir.ts";
+import type { Cell, Operation } from "../compiler/ir.ts";
 import { Opaque, type Value } from "../values/types.ts";
+import { finishNow } from "./call.ts";
 import { LispError } from "./errors.ts";
 import { impure, machine } from "./machine.ts";
 
@@ -42,6 +43,18 @@ export class Global {
     this.epoch = machine.epoch;
     return this.value = value;
   }
+}
+
+/** The value of a component's definition. */
+export function readCell(cell: Cell): Value {
+  const { ref, value, compute } = cell;
+  if (value !== undefined) return value;
+  if (!compute) {
+    throw new LispError("unbound_var", `${ref} is used before its def; move that def earlier`);
+  }
+  const constants = machine.evaluation!.constants ??= new Map();
+  if (!constants.has(cell)) constants.set(cell, finishNow(compute()));
+  return constants.get(cell)!;
 }
 
 export const define: Operation = {

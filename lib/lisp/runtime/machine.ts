@@ -68,6 +68,11 @@ export function chargeText(length: number): void {
   if (length >= 1024) machine.evaluation?.heap.noteText(length);
 }
 
+/** Notes a long string that was joined from others, and so was charged for only in part. */
+export function noteJoined(length: number): void {
+  if (machine.evaluation) machine.evaluation.heap.longText += length;
+}
+
 /**
  * Counts a value that a builtin is building as live until the builtin returns. An array may go on
  * growing afterwards. Arguments are held already.

@@ -31,6 +31,11 @@ export interface Builtin extends Implementation {
   readonly doc: string;
 }
 
+/** How to call a function, once for each arity: `(nth coll i)`. */
+export function callForms(name: string, { params }: Implementation): string[] {
+  return params.map((list) => `(${`${name} ${list}`.trim()})`);
+}
+
 interface Arity {
   count: number;
   variadic: boolean;
@@ -88,7 +93,7 @@ export class Native extends Fn {
 
   /** The error for a call with the wrong number of arguments. */
   arityError(count: number): LispError {
-    const forms = this.implementation.params.map((list) => `(${`${this.name} ${list}`.trim()})`);
+    const forms = callForms(this.name, this.implementation);
     return new LispError(
       /^\.|^[A-Z]/.test(this.name) ? "java_arity_error" : "arity_error",
       `wrong number of arguments (${count}) for ${this.name}; write ${forms.join(" or ")}`,

@@ -1,11 +1,12 @@
-import type { Cell, Routine } from "../compiler/ir.ts";
+import type { Routine } from "../compiler/ir.ts";
 import type { Span } from "../syntax/form.ts";
 import { Dict } from "../values/dict.ts";
 import { items } from "../values/seq.ts";
-import { Endless, type Value } from "../values/types.ts";
+import { Endless } from "../values/types.ts";
 import { callable, NEXT } from "./call.ts";
 import { attempt, Closure, Overloads } from "./closure.ts";
 import { asLispError, LispError } from "./errors.ts";
+import { readCell } from "./globals.ts";
 import { ABANDON, machine, refuel } from "./machine.ts";
 
 const MAX_CALLS_SHOWN = 12;
@@ -20,11 +21,6 @@ function trace(thrown: unknown, routine: Routine, at: Span): unknown {
     error.calls.push({ name: routine.name, location });
   }
   return error;
-}
-
-function readCell({ ref, value }: Cell): Value {
-  if (value !== undefined) return value;
-  throw new LispError("unbound_var", `${ref} is used before its def; move that def earlier`);
 }
 
 function loopLimitError(): LispError {

@@ -3,7 +3,7 @@ import type { Compound, Form, Source } from "./form.ts";
 import { BadLiteral, readLiteral, unescape } from "./literals.ts";
 
 /** How deeply forms may nest. */
-export const MAX_FORM_DEPTH = 256;
+const MAX_FORM_DEPTH = 256;
 
 const BLANK = /[\s,]+|;[^\n]*/y;
 const TOKEN = /\\?[^][^\s,;()[\]{}"\\@^`~]*/y;

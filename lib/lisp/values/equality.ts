@@ -81,6 +81,7 @@ function hashText(text: string, seed: number): number {
 export function hash(value: Value): number {
   if (typeof value === "string") return hashText(value, 1);
   if (typeof value === "number" && (value | 0) === value) return mix(0x2545f491, value);
+  if (typeof value === "bigint") return hashText(value.toString(16), 2);
   if (typeof value !== "object" || value === null) return hashText(String(value), 2);
   if (value instanceof Keyword || value instanceof Sym) return hashText(value.name, 3);
   if (value instanceof WholeFloat) return mix(4, hash(value.value));

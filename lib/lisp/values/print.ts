@@ -10,7 +10,12 @@ import { isVector, vectorGet } from "./vector.ts";
 
 /** A number as Clojure prints it: `1.0`, `1.0E10`, `##Inf`. */
 export function printNumber(value: LispNumber): string {
-  if (typeof value === "bigint" || Number.isSafeInteger(value)) return String(value);
+  if (Number.isSafeInteger(value)) return String(value);
+  if (typeof value === "bigint") {
+    const digits = String(value);
+    spend(digits.length * 16);
+    return digits;
+  }
   const x = value instanceof WholeFloat ? value.value : value;
   if (!Number.isFinite(x)) return x > 0 ? "##Inf" : x < 0 ? "##-Inf" : "##NaN";
   if (x === 0) return Object.is(x, -0) ? "-0.0" : "0.0";

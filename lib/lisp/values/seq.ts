@@ -5,9 +5,10 @@ import { LispSet } from "./set.ts";
 import { Endless, type Value } from "./types.ts";
 import { isVector, Vec, vectorGet, vectorItems } from "./vector.ts";
 
-/** No character below U+0300 joins its neighbour. */
-const MAY_JOIN = /[\u0300-\uffff]/;
-/** A run of such characters, with the one on either side that may belong to it. */
+/** Anything outside the common blocks in which no character joins its neighbour. */
+const MAY_JOIN =
+  /[^ -\u02ff\s\u0370-\u0482\u2010-\u2027\u20a0-\u20c0\u2190-\u25ff\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uff01-\uff9d]/;
+/** A run of characters from U+0300, where joining starts, with the one on either side that may belong to it. */
 const JOINING_RUN = /[^]?(?:[\u0300-\uffff]+[^\u0300-\uffff]?)+/g;
 const SEGMENT_WINDOW = 512;
 let segmenter: Intl.Segmenter | undefined;

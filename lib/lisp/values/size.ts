@@ -29,7 +29,7 @@ class Sizer {
   private readonly pending: object[] = [];
 
   /** @param exact Whether strings and small collections also count only once. */
-  constructor(private readonly exact: boolean) {}
+  constructor(private readonly exact: boolean, private readonly onText?: (text: string) => void) {}
 
   measure(values: readonly Value[], limit: number): this {
     for (const value of values) this.add(value);
@@ -46,9 +46,16 @@ class Sizer {
     if (typeof part === "object") {
       if (part !== null) this.pending.push(part);
     } else if (typeof part === "string") {
+      this.onText?.(part);
       if (!this.exact || part.length < SHARED_TEXT) this.bytes += HEADER + part.length;
       else this.pending.push(new String(part));
     } else if (typeof part === "bigint" && this.isNew(part)) this.bytes += bigintBytes(part);
+  }
+
+  private addAll(first: unknown, second: unknown, third?: unknown): void {
+    this.add(first);
+    this.add(second);
+    this.add(third);
   }
 
   private open(part: object): void {
@@ -77,17 +84,37 @@ class Sizer {
     }
     this.bytes += HEADER;
     if (part instanceof WholeFloat) return;
-    if (part instanceof Dict) [part.base, part.table, part.changes].forEach(this.add, this);
+    if (part instanceof Dict) this.addAll(part.base, part.table, part.changes);
     else if (part instanceof Keyword || part instanceof Sym) this.bytes += part.name.length;
-    else if (part instanceof Vec) [part.base, part.back, part.front].forEach(this.add, this);
+    else if (part instanceof Vec) this.addAll(part.base, part.back, part.front);
     else if (part instanceof Trie) this.add(part.root);
     else if (part instanceof LispSet) this.add(part.dict);
     else if (part instanceof Reduced) this.add(part.value);
     else if (part instanceof Opaque) this.bytes += part.bytes();
     else if (!this.exact && !this.isNew(part)) return;
-    else if (part instanceof KeyTable) [part.keys, part.comparator?.source].forEach(this.add, this);
+    else if (part instanceof KeyTable) this.addAll(part.keys, part.comparator?.source);
     else if (part instanceof Fn || part instanceof Endless) this.add(part.captured);
   }
+}
+
+/** Whether `test` holds for `value` or for any collection or function that it keeps alive. */
+export function holdsAny(value: Value, test: (part: unknown) => boolean): boolean {
+  return new Sizer(true).measure([value], Infinity).seen.values().some(test);
+}
+
+/** V8 copies a shorter substring rather than pointing into its source. */
+const MIN_SLICE = 13;
+
+/**
+ * Frees the long strings that substrings in `values` were cut from, and would keep alive uncounted.
+ * Using a string as a property name makes V8 give it storage of its own.
+ */
+export function detachSubstrings(values: readonly Value[], limit: number): void {
+  const detach = (text: string) => {
+    if (text.length >= MIN_SLICE) Object.create(null)[text] = null;
+  };
+  const rough = new Sizer(false, detach).measure(values, limit);
+  if (rough.bytes > limit) new Sizer(true, detach).measure(values, limit);
 }
 
 /** A quick size that may count shared parts again. It stops just past `limit`. */

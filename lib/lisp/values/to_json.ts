@@ -15,7 +15,7 @@ import { type LispMap, Opaque, Sym, type Value } from "./types.ts";
 import { isVector, vectorItems } from "./vector.ts";
 
 /** How deeply a value may nest and still have a JSON form. */
-export const MAX_JSON_DEPTH = 512;
+const MAX_JSON_DEPTH = 512;
 const DEFAULT_MAX_BYTES = 64_000_000;
 
 type Refusal = Extract<Projection, { ok: false }>;
