@@ -15,7 +15,7 @@ export async function bundle(outdir: string): Promise<void> {
         entryPoints: { [name]: join(ROOT, source) },
         outdir,
         bundle: true,
-        splitting: name === "provider_worker",
+        splitting: true,
         chunkNames: `${name}-[hash]`,
         format: "esm",
         platform: "node",
@@ -29,4 +29,26 @@ export async function bundle(outdir: string): Promise<void> {
     ),
   );
   await esbuild.stop();
+
+  // Deno reads every chunk that a literal `import()` names before it starts. The main thread may
+  // read files, so it can do without; a worker is allowed its chunks only because they are named.
+  for (const { name } of Deno.readDirSync(outdir)) {
+    if (!name.startsWith("main")) continue;
+    const code = Deno.readTextFileSync(join(outdir, name));
+    const hidden = code.replace(/\bimport\(("\.\/main-\w+\.js")\)/g, "import(String($1))");
+    Deno.writeTextFileSync(join(outdir, name), hidden);
+  }
+}
+
+/** Calls `use` with a temporary folder that holds the bundle, and the sorted names of its files. */
+export async function withBundle<T>(use: (dir: string, names: string[]) => T): Promise<Awaited<T>> {
+  const scratch = Deno.makeTempDirSync({ prefix: "ptc-build-" });
+  // A compiled binary records the folder's name.
+  const dir = join(scratch, "ptc");
+  try {
+    await bundle(dir);
+    return await use(dir, [...Deno.readDirSync(dir)].map(({ name }) => name).sort());
+  } finally {
+    Deno.removeSync(scratch, { recursive: true });
+  }
 }

@@ -1,6 +1,6 @@
 /** Where this program's other entry points are. Everything that differs between builds is here. */
 
-import metadata from "../../deno.json" with { type: "json" };
+import metadata from "../../package.json" with { type: "json" };
 
 /** Defined by the bundler, which writes every entry point into one folder. */
 declare const PTC_BUNDLED: true | undefined;
@@ -13,6 +13,9 @@ export const ENTRIES = {
   launcher: "providers/mcp/launcher.ts",
 } as const;
 
+/** As the first argument, it makes `ptc` the stdio launcher. */
+export const LAUNCHER_WORD = "--stdio-launcher";
+
 export const VERSION: string = metadata.version;
 
 export function entryUrl(name: keyof typeof ENTRIES): URL {
@@ -22,6 +25,8 @@ export function entryUrl(name: keyof typeof ENTRIES): URL {
 
 /** The words that start our stdio launcher. */
 export function selfCommand(): string[] {
+  // A compiled binary runs nothing but its own `main.ts`, which passes the rest on.
+  if (Deno.build.standalone) return [Deno.execPath(), LAUNCHER_WORD];
   const flags = ["--no-config", "--no-lock", "--no-prompt", "--allow-run", "--allow-env"];
   return [Deno.execPath(), "run", ...flags, entryUrl("launcher").href];
 }

@@ -1,0 +1,37 @@
+/**
+ * `deno task build:portable [FILE]` writes `dist/ptc`: a shell header before a tarball of this Deno
+ * and the bundle. The same commit and the same Deno give the same bytes.
+ */
+
+import { createHash } from "node:crypto";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { createTar } from "nanotar";
+import { ROOT, withBundle } from "../bundle.ts";
+import { startScript } from "./runtime.ts";
+
+export async function buildPortable(target: string): Promise<void> {
+  // No time, owner or folder of this machine goes into the archive.
+  const member = (name: string, path: string, mode: string) => (
+    { name, data: Deno.readFileSync(path), attrs: { mode, mtime: 0, uid: 0, gid: 0 } }
+  );
+  const tar = await withBundle((dir, names) =>
+    createTar([
+      ...names.map((name) => member(name, join(dir, name), "644")),
+      member("deno", Deno.execPath(), "755"),
+    ])
+  );
+  const id = createHash("sha256").update(tar).digest("hex").slice(0, 16);
+  const template = startScript("portable.sh").replaceAll("@ID@", id);
+  // The offset is padded to its marker's length, so the header stays as long as measured.
+  const header = template.replace("@OFFSET@", `${template.length + 1}`.padEnd("@OFFSET@".length));
+
+  const partial = `${target}.partial`;
+  Deno.mkdirSync(dirname(target), { recursive: true });
+  Deno.writeTextFileSync(partial, header, { mode: 0o755 });
+  Deno.writeFileSync(partial, gzipSync(tar), { append: true });
+  Deno.renameSync(partial, target);
+  console.log(`${target}: ${(Deno.statSync(target).size / 1e6).toFixed(1)} MB`);
+}
+
+if (import.meta.main) await buildPortable(Deno.args[0] ?? join(ROOT, "dist/ptc"));

@@ -1,0 +1,7 @@
+# start DENO FOLDER ARGUMENT...: replaces this shell with the bundle in FOLDER.
+start() {
+  ptc_deno=$1 ptc_main=$2/main.js
+  shift 2
+  export DENO_DISABLE_NODE_SHIM=1 DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1
+  exec "$ptc_deno" run @FLAGS@ "$ptc_main" "$@"
+}
