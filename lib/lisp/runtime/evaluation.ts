@@ -12,6 +12,8 @@ import { type Prints, Task } from "./task.ts";
 
 /** How long an evaluation runs before it lets the event loop turn. */
 const SLICE_MS = 4;
+/** A thread's first turn loads Deno's Node layer, which a short run should not pay for. */
+const FIRST_SLICE_MS = 40;
 /** How long an attempt may run, since it cannot pause. */
 const ATTEMPT_MS = 10;
 /** How deep calls may nest. */
@@ -22,17 +24,10 @@ const ENDED = "the evaluation ended";
 const NO_DEFINITIONS = new Map<string, Value>();
 
 let evaluations = 0;
+let sliceMs = FIRST_SLICE_MS;
 
-/** A timer would idle for a millisecond, and `setImmediate` would load Deno's Node layer. */
-function afterEventLoopTurn(callback: () => void): void {
-  const { port1, port2 } = new MessageChannel();
-  port1.onmessage = () => {
-    port1.close();
-    port2.close();
-    callback();
-  };
-  port2.postMessage(null);
-}
+// A timer would idle for a millisecond at each turn, and a message port starves timers and sockets.
+declare function setImmediate(callback: () => void): unknown;
 
 function flatten(prints: Prints): string[] {
   return prints.flatMap((entry) => typeof entry === "string" ? entry : flatten(entry));
@@ -132,7 +127,7 @@ export class Evaluation {
     const error = this.reasonToStop(this.task, now);
     if (error) throw error;
     const busy = this.busy + now - this.resumedAt;
-    if (!machine.attempting) machine.due = busy - this.busyAtTurn > SLICE_MS;
+    if (!machine.attempting) machine.due = busy - this.busyAtTurn > sliceMs;
     else if (now > (this.attemptEnd ||= now + ATTEMPT_MS)) throw TOO_LONG;
     this.heap.countIfDue(busy);
     this.options.onHeap?.(this.heap.live);
@@ -175,7 +170,7 @@ export class Evaluation {
     machine.room = this.heap.room;
     machine.loopLimit = this.options.limits.loopIterations ?? Infinity;
     machine.fuel = FUEL;
-    machine.due = this.busy - this.busyAtTurn > SLICE_MS;
+    machine.due = this.busy - this.busyAtTurn > sliceMs;
     while (!this.outcome && this.ready.length > 0 && !machine.due) this.step(this.ready.shift()!);
     this.heap.room = machine.room;
     machine.evaluation = undefined;
@@ -186,7 +181,8 @@ export class Evaluation {
     this.busy += performance.now() - this.resumedAt;
     if (this.ready.length === 0) return this.setTimer();
     this.paused = true;
-    afterEventLoopTurn(() => {
+    sliceMs = SLICE_MS;
+    setImmediate(() => {
       this.paused = false;
       this.busyAtTurn = this.busy;
       this.interrupt();
