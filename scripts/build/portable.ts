@@ -8,7 +8,8 @@ import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { createTar } from "nanotar";
 import { ROOT, withBundle } from "../bundle.ts";
-import { startScript } from "./runtime.ts";
+import unpacker from "./portable.sh" with { type: "text" };
+import { START } from "./runtime.ts";
 
 export async function buildPortable(target: string): Promise<void> {
   // No time, owner or folder of this machine goes into the archive.
@@ -22,7 +23,7 @@ export async function buildPortable(target: string): Promise<void> {
     ])
   );
   const id = createHash("sha256").update(tar).digest("hex").slice(0, 16);
-  const template = startScript("portable.sh").replaceAll("@ID@", id);
+  const template = `#!/bin/sh\n${START}\n${unpacker}`.replaceAll("@ID@", id);
   // The offset is padded to its marker's length, so the header stays as long as measured.
   const header = template.replace("@OFFSET@", `${template.length + 1}`.padEnd("@OFFSET@".length));
 

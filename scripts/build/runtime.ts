@@ -1,6 +1,6 @@
 /** How every build starts Deno. */
 
-import { join } from "node:path";
+import start from "./start.sh" with { type: "text" };
 
 /** The main thread starts with every permission, and hands each worker only its grant. */
 export const FLAGS: readonly string[] = [
@@ -13,8 +13,5 @@ export const FLAGS: readonly string[] = [
   "--allow-all",
 ];
 
-/** A whole shell script: `start`, then the script `name` that calls it. */
-export function startScript(name: string): string {
-  const read = (file: string) => Deno.readTextFileSync(join(import.meta.dirname!, file));
-  return `#!/bin/sh\n${read("start.sh").replace("@FLAGS@", FLAGS.join(" "))}\n${read(name)}`;
-}
+/** The shell function `start`. */
+export const START: string = start.replace("@FLAGS@", FLAGS.join(" "));
