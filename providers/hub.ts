@@ -1,7 +1,7 @@
 /** The selected providers of one application, from preflight to close. Runs in the provider worker. */
 
 import { providerSubject, PtcError, type Warning } from "../lib/config/diagnostic.ts";
-import type { Limits } from "../lib/config/limits.ts";
+import { limitBreach, type Limits } from "../lib/config/limits.ts";
 import type { Selection, Source } from "../lib/config/plan.ts";
 import type { ModelUsage, ProviderDescription } from "../lib/kernel/provider_port.ts";
 import { atDeadline } from "../lib/lisp/runtime/deadline.ts";
@@ -86,9 +86,16 @@ export class Hub {
 
   /** Null when acquisition has already proved that the provider answers. */
   async probe(alias: string): Promise<ModelUsage | null> {
-    const timeout = AbortSignal.timeout(this.setup.limits.doctor_connectivity_timeout_ms);
+    const ms = this.setup.limits.doctor_connectivity_timeout_ms;
+    const timeout = AbortSignal.timeout(ms);
     const signal = AbortSignal.any([timeout, this.#stopped.signal]);
-    return await this.#providers.get(alias)!.probe?.(signal) ?? null;
+    try {
+      return await this.#providers.get(alias)!.probe?.(signal) ?? null;
+    } catch (error) {
+      if (!timeout.aborted || !(error instanceof PtcError)) throw error;
+      const breach = limitBreach("doctor_connectivity_timeout_ms", ms);
+      throw PtcError.from(error.diagnostic, { ...breach, detail: undefined });
+    }
   }
 
   async close(): Promise<void> {

@@ -31,6 +31,7 @@ export async function execute(invocation: Invocation): Promise<void> {
     input: args.get("input"),
     privateInput: args.get("private-input"),
     overrideDescriptor: args.get("component-override-descriptor"),
+    namesRun: true,
   });
   const delivery = new Delivery(report, plan, {
     traceDir: args.get("trace-dir"),

@@ -1,6 +1,7 @@
 /** The main thread's hold on an application's providers: preflight, acquisition and cleanup. */
 
 import { PtcError, type Warning } from "../config/diagnostic.ts";
+import { limitBreach } from "../config/limits.ts";
 import type { Plan, Selection } from "../config/plan.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
 import { providerGrant } from "./grants.ts";
@@ -38,6 +39,7 @@ export class Providers {
       limits.local_preflight_timeout_ms,
       this.#worker.call("check", { selections, hostDir, limits }),
       "local_check_timeout",
+      limitBreach("local_preflight_timeout_ms", limits.local_preflight_timeout_ms),
     );
     for (const selection of selections) this.#servers.prepare(selection, this.plan);
   }
@@ -71,8 +73,12 @@ export class Providers {
       }
     } catch (error) {
       const { code, terminal } = (error as PtcError).diagnostic;
-      const cause = code === "provider_cleanup_timeout" ? code : "provider_cleanup_failed";
-      throw new PtcError(cause, { detail: terminal.detail, provider_activity: true });
+      const parts = { detail: terminal.detail, provider_activity: true };
+      if (code !== "provider_cleanup_timeout") throw new PtcError("provider_cleanup_failed", parts);
+      throw new PtcError(code, {
+        ...parts,
+        ...limitBreach("provider_cleanup_timeout_ms", timeout),
+      });
     } finally {
       await this.#servers.close();
       this.#worker.stop();

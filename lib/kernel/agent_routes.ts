@@ -73,8 +73,8 @@ function modelFailure({ error, model, output_limit }: RouteArguments, run: Run):
 }
 
 const CAP_REMEDIES = {
-  configured: "params.max_tokens in the host document (ptc-host.json)",
-  adapter_default: "limits.llm_request_output_tokens in the manifest (ptc.json)",
+  configured: ["params.max_tokens", "the host document (ptc-host.json)"],
+  adapter_default: ["limits.llm_request_output_tokens", "the manifest (ptc.json)"],
 };
 
 /** What can be said of the request's `max_tokens`. A replayed response may hold anything here. */
@@ -85,9 +85,9 @@ function outputCap(cap: Value | undefined): { message?: string; remedy?: string 
     .filter(([name]) => Array.isArray(bindings) && bindings.includes(name));
   if (bound.length === 0) return {};
   return {
-    message: "the model's answer was cut off before it held a program; the request set " +
-      `max_tokens to ${value} (${bound.map(([name]) => name).join(", ")})`,
-    remedy: `Raise ${bound.map(([, where]) => where).join(" and ")}.`,
+    message: "the model's answer was cut off before it held a program, at " +
+      `${bound.map(([, [key]]) => key).join(" and ")} (${value})`,
+    remedy: `Raise ${bound.map(([, place]) => place.join(" in ")).join(" and ")}.`,
   };
 }
 

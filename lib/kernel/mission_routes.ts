@@ -123,20 +123,21 @@ function observe(evaluated: Evaluated, previewChars: number | undefined): Value 
     );
   if (fault || outcome.status === "error") {
     const { kind, error, limit } = fault!;
-    const remedy = limit ? scope.run.breach(limit).terminal.remedy : "Correct the form shown.";
+    const breach = limit && scope.run.breach(limit);
+    const remedy = breach?.terminal.remedy ?? "Correct the form shown.";
     return failed(
       { outcome: keyword("evaluation_error"), kind: keyword(kind), details: details(error, limit) },
-      { ...placeOf(error, scope.environment.units), remedy },
+      { ...placeOf(error, scope.environment.units), message: breach?.message, remedy },
     );
   }
   const { status, value } = outcome;
   if (status === "failed") {
-    const { code, message, terminal } = failureOf(scope.run, value);
+    const { message, terminal } = failureOf(scope.run, value);
     return failed({
       outcome: keyword(status),
       value: inert(scope, value),
       "capability_failure?": value === scope.lastRefusal,
-    }, code === "explicit_failure" ? terminal : { ...terminal, detail: message });
+    }, { ...terminal, message, detail: terminal.detail ?? message });
   }
   return keywordMap({
     ...common,

@@ -9,7 +9,7 @@ import { preview } from "../lisp/mod.ts";
 import type { BudgetRefusal } from "./budget.ts";
 import { type Refusal, refusal } from "./envelope.ts";
 import { LLM_REQUEST } from "./environment.ts";
-import { providerRefusal } from "./exchange.ts";
+import { providerRefusal, WORD_BYTES } from "./exchange.ts";
 import type { CallFailure } from "./provider_port.ts";
 import type { Scope } from "./scope.ts";
 
@@ -53,7 +53,30 @@ export function modelRefusal(
     const cause = diagnostic("replay_fixture_missing", { message, subject, detail: failure.hint });
     return { ...refused, cause };
   }
+  if (failure.kind === "limit_exceeded") {
+    const { max_response_bytes } = JSON.parse(provider.config);
+    const heapBinds = failure.reason === "response_too_large" &&
+      run.limits.provider_heap_words * WORD_BYTES < max_response_bytes;
+    if (heapBinds || failure.reason === "provider_heap_exceeded") {
+      return { ...refused, cause: run.breach("provider_heap_words", undefined, { subject }) };
+    }
+  }
   return withModelCause(refused, provider, failure.hint);
+}
+
+/** Words a breach of the size of a model's request or answer. */
+function ceilingBreach({ alias, source, config }: SelectedProvider, reason: string) {
+  const answer = source === "llm" ? "max_response_bytes" : "max_result_bytes";
+  const key = reason === "request_too_large" ? "max_request_bytes" : answer;
+  return {
+    message: `the limit ${key} (${JSON.parse(config)[key]}) of the model ${alias} was exceeded`,
+    remedy: raiseCeiling(key),
+  };
+}
+
+function raiseCeiling(key: string): string {
+  return `Raise the provider's config.${key} in the manifest (ptc.json), and its ` +
+    `ceilings.${key} in the host document (ptc-host.json) if that is lower.`;
 }
 
 /** `refused`, with the diagnostic for its class unless it has a more exact one. */
@@ -67,12 +90,7 @@ export function withModelCause(
   const subject = providerSubject(provider, "execution");
   const detail = hint ?? (details ? preview(details, 600).text : undefined);
   const cause = kind === "limit_exceeded"
-    ? diagnostic("runtime_limit_exceeded", {
-      message: `a model call passed a ceiling of its installation (${reason})`,
-      remedy: "Raise it under the installation's ceilings in the host document.",
-      subject,
-      detail,
-    })
+    ? diagnostic("runtime_limit_exceeded", { ...ceilingBreach(provider, reason), subject, detail })
     : diagnostic(member(CODES, reason) ?? "llm_provider_failed", { subject, detail });
   return { ...refused, cause };
 }
@@ -86,8 +104,7 @@ export function maxCallsRefusal(scope: Scope, provider: SelectedProvider): Refus
   const details = { limit: "max_calls", limit_value, alias, name: LLM_REQUEST };
   const cause = diagnostic("capability_quota_exceeded", {
     message: `the limit max_calls (${limit_value}) of the model ${alias} was exceeded`,
-    remedy: "Raise the provider's config.max_calls in the manifest (ptc.json), and its " +
-      "ceilings.max_calls in the host document (ptc-host.json) if that is lower.",
+    remedy: raiseCeiling("max_calls"),
     subject: providerSubject(provider, "execution"),
   });
   return { ...refusal("limit_exceeded", "capability_quota", details), cause };
