@@ -10,10 +10,13 @@ import { LocalPort } from "./local_port.ts";
 import type { AcquireContext, Check, CheckContext, Checked, Provider } from "./provider.ts";
 
 /** Each is loaded only when selected. */
-const SOURCES: Partial<Record<Source, () => Promise<{ check: Check<never> }>>> = {
+const SOURCES: Record<Source, () => Promise<{ check: Check<never> }>> = {
   llm: () => import("./llm/mod.ts"),
   llm_replay: () => import("./replay/mod.ts"),
   mcp: () => import("./mcp/mod.ts"),
+  ptc_trace_snapshot: () => import("./snapshot/mod.ts"),
+  ptc_private_trace_snapshot: () => import("./snapshot/mod.ts"),
+  ptc_inspection_snapshot: () => import("./snapshot/mod.ts"),
 };
 
 export interface HubSetup {
@@ -43,9 +46,7 @@ export class Hub {
   /** Local preflight of every selection, so that each can warn; the first failure is thrown. */
   async check(): Promise<void> {
     const results = await Promise.allSettled(this.setup.selections.map(async (selection) => {
-      const subject = providerSubject(selection, "local");
-      const source = await SOURCES[selection.source]?.();
-      if (!source) throw new PtcError("adapter_unavailable", { subject });
+      const source = await SOURCES[selection.source]();
       return await source.check(selection as never, this.#context);
     }));
     results.forEach((result, i) => {

@@ -5,7 +5,9 @@ import agentMain from "./agent.main.clj" with { type: "text" };
 import agentNative from "./agent.native.clj" with { type: "text" };
 import agentPrompt from "./agent.prompt.clj" with { type: "text" };
 import agentRetry from "./agent.retry.clj" with { type: "text" };
+import analysis from "./analysis.clj" with { type: "text" };
 import cap from "./cap.clj" with { type: "text" };
+import debugNav from "./debug.nav.clj" with { type: "text" };
 import kernel from "./kernel.clj" with { type: "text" };
 import llm from "./llm.clj" with { type: "text" };
 import result from "./result.clj" with { type: "text" };
@@ -28,6 +30,8 @@ export const LIBRARIES: readonly Library[] = [
   { id: "result", source: result, dependencies: [] },
   { id: "runtime", source: runtime, dependencies: [] },
   { id: "workflow.event", source: workflowEvent, dependencies: [] },
+  { id: "analysis", source: analysis, dependencies: ["cap"] },
+  { id: "debug.nav", source: debugNav, dependencies: ["cap"] },
   { id: "agent.feedback", source: agentFeedback, dependencies: [] },
   { id: "agent.native", source: agentNative, dependencies: [] },
   { id: "agent.prompt", source: agentPrompt, dependencies: ["kernel"] },
