@@ -150,6 +150,7 @@ export interface Digests {
 /** What the kernel worker receives: no credential, endpoint, command or path of the host. */
 export interface Application {
   readonly components: readonly Component[];
+  /** Empty in an interactive session that has no workflow. */
   readonly entry: string;
   /** Sorted by name. */
   readonly missions: readonly Mission[];

@@ -32,7 +32,7 @@ export async function compile(application: Application, dir = "."): Promise<Comp
   const { override, contracts } = application;
   const overrideFor = (mission: string | null) => override?.mission === mission ? override : null;
   const workflow = await compileCode(application.components, overrideFor(null), dir);
-  checkEntry(application, workflow);
+  if (application.entry) checkEntry(application, workflow);
   const missions: CompiledMission[] = [];
   for (const { name, components, data, providers } of application.missions) {
     const code = await compileCode(components, overrideFor(name), dir);

@@ -5,27 +5,34 @@ import { type Json, sha256Hex, stringifyJson, utf8Length } from "../json/mod.ts"
 import { LispError, type Outcome, toJson } from "../lisp/mod.ts";
 import { WriteRefused } from "./capability.ts";
 import { evaluationOptions } from "./dispatch.ts";
-import type { MissionEnvironment } from "./environment.ts";
+import type { Environment, MissionEnvironment } from "./environment.ts";
 import { fits } from "./exchange.ts";
 import { withoutJsonForm } from "./failure.ts";
 import type { Run } from "./run.ts";
 import { Scope } from "./scope.ts";
 import type { Waits } from "./waiting.ts";
 
-export interface MissionRequest {
-  readonly mission: MissionEnvironment;
+/** A program for a mission, or in an interactive session for the workflow. */
+export interface ProgramRequest {
+  readonly mission: Environment;
   readonly source: string;
+  /** What errors call the source. */
+  readonly sourceName?: string;
   /** What `data/params` reads. */
   readonly params?: Json;
-  readonly readOnly: boolean;
   /** Whether the JSON form of an ordinary value is wanted, as that of a returned one always is. */
   readonly wantsValue: boolean;
-  /** The caller's waits and signal: the evaluation ends when the caller does. */
-  readonly waits: Waits;
   readonly signal: AbortSignal;
   /** When the caller ends anyway, in milliseconds since the epoch. */
   readonly deadline: number;
   readonly parentId?: string;
+}
+
+export interface MissionRequest extends ProgramRequest {
+  readonly mission: MissionEnvironment;
+  readonly readOnly: boolean;
+  /** The caller's, as `signal` is: the evaluation ends when the caller does. */
+  readonly waits: Waits;
 }
 
 /** An error, with the kernel's own kinds beside the evaluator's, and the limit behind it. */
@@ -67,7 +74,11 @@ export async function evaluateInMission(
   }
 }
 
-async function evaluateWithEvents(scope: Scope, request: MissionRequest): Promise<Evaluated> {
+/** Evaluates a program that has been admitted, and keeps what it defines if it succeeds. */
+export async function evaluateWithEvents(
+  scope: Scope,
+  request: ProgramRequest,
+): Promise<Evaluated> {
   const { run } = scope;
   const { mission, source, parentId } = request;
   const started = performance.now();
@@ -100,7 +111,7 @@ async function evaluateWithEvents(scope: Scope, request: MissionRequest): Promis
 
 type Ending = Pick<Evaluated, "outcome" | "fault" | "json">;
 
-async function evaluate(scope: Scope, request: MissionRequest): Promise<Ending> {
+async function evaluate(scope: Scope, request: ProgramRequest): Promise<Ending> {
   const { limits, continuations } = scope.run;
   const { mission, source, params, signal, deadline } = request;
   if (!fits(source, limits.subordinate_source_bytes)) {
@@ -115,6 +126,7 @@ async function evaluate(scope: Scope, request: MissionRequest): Promise<Ending> 
       ...evaluationOptions(scope, timeoutMs, signal),
       data: params === undefined ? mission.data : { ...mission.data, params },
       inputBytes: mission.dataBytes,
+      sourceName: request.sourceName,
       definitions,
       history,
     });

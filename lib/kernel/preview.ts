@@ -24,13 +24,19 @@ const MIN_CHARS_FOR_KEYS = 200;
  * followed by a sample of its maps' keys, which the next program needs in order to select from it.
  */
 export function previewValue(value: Value, chars: number): Value {
+  const { text, truncated } = previewText(value, chars);
+  return keywordMap({ text, "truncated?": truncated });
+}
+
+/** The same preview, for a person. */
+export function previewText(value: Value, chars: number): { text: string; truncated: boolean } {
   let { text, truncated } = preview(value, chars);
   const keys = truncated && chars >= MIN_CHARS_FOR_KEYS ? sampleKeys(value) : [];
   if (keys.length > 0) {
     const line = clip(`\nsampled keys: ${keys.join(" ")}`, chars >> 2);
     text = preview(value, chars - line.length).text + line;
   }
-  return keywordMap({ text, "truncated?": truncated });
+  return { text, truncated };
 }
 
 /** Printed keys, outermost first. */

@@ -29,7 +29,8 @@ export function stoppedData(run: Run, resultHash: string | undefined): EventData
     "closed?": true,
     "evaluation_busy?": false,
   };
-  if (!failure) return { outcome: "ok", reason: null, result_hash: `sha256:${resultHash}`, usage };
+  const result = resultHash && { result_hash: `sha256:${resultHash}` };
+  if (!failure) return { outcome: "ok", reason: null, ...result, usage };
   return { outcome: "error", reason: failure.diagnostic.code, ...failure.facts, usage };
 }
 
