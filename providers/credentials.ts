@@ -67,6 +67,12 @@ export function resolveCredential(
         "Give it a value there, or remove the line.",
       );
     }
+    if (!value && looksLikeKey(declared.env)) {
+      throw refuse(
+        "its variable is unset, and its name looks like a key",
+        'Write the name of a variable in "env", and export the key under that name.',
+      );
+    }
     if (!value) {
       throw refuse(
         `the variable ${declared.env} is unset or empty`,
@@ -90,4 +96,9 @@ export function resolveCredential(
   }
   resolved?.set(name, value);
   return value;
+}
+
+/** Many keys are valid variable names, and people paste them in place of one. */
+function looksLikeKey(name: string): boolean {
+  return name.split("_").some((part) => part.length >= 16 && /\d/.test(part));
 }
