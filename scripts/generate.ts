@@ -7,6 +7,7 @@ import { projectSchema } from "../schemas/project.ts";
 import { COMMANDS } from "../lib/cli/commands.ts";
 import { catalogEntries } from "../lib/config/diagnostics.ts";
 import { limitRows, manifestLimitRows } from "../lib/config/limits.ts";
+import { functionReference } from "../lib/lisp/reference.ts";
 import { diagnosticsPage, limitsPage } from "./generate/catalog_pages.ts";
 import { cliPage } from "./generate/cli_page.ts";
 import { examplesModule, pagesModule } from "./generate/embedded.ts";
@@ -25,6 +26,7 @@ const GENERATED: Readonly<Record<string, () => string | Promise<string>>> = {
     return jsonSchema("ptc command envelope", envelopeSchema(catalogEntries(), commands));
   },
   "docs/cli.md": cliPage,
+  "docs/functions.md": functionReference,
   "docs/limits.md": limitsPage,
   "docs/diagnostics.md": diagnosticsPage,
   "docs/models.md": modelsPage,
