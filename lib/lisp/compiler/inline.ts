@@ -16,6 +16,7 @@ type Template = (to: string, args: readonly Operand[], slow: string) => string |
 
 const ZERO: Operand = { code: "0", small: true };
 const ONE: Operand = { code: "1", small: true };
+const TWO: Operand = { code: "2", small: true };
 
 function each(args: readonly Operand[], test: (code: string) => string): string {
   return args.filter(({ small }) => !small).map(({ code }) => test(code)).join("&&") || "true";
@@ -46,6 +47,16 @@ function comparison(operator: string, right?: Operand): Template {
   };
 }
 
+/** Division of a small integer that is not negative by a positive one, where all kinds agree. */
+function division(result: (a: string, b: string) => string, right?: Operand): Template {
+  return (to, given, slow) => {
+    const args = right ? [...given, right] : given;
+    const [{ code: a }, { code: b }] = args;
+    const small = each(args, (code) => `(${code}|0)===${code}`);
+    return `${to}=${numbers(args)}&&${small}&&${a}>=0&&${b}>0?${result(a, b)}:${slow};`;
+  };
+}
+
 function equality(operator: string): Template {
   return (to, args, slow) =>
     args.length === 2 && args.some(({ atom }) => atom)
@@ -64,6 +75,11 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["*", arithmetic("*")],
   ["inc", arithmetic("+", ONE)],
   ["dec", arithmetic("-", ONE)],
+  ["mod", division((a, b) => `${a}%${b}`)],
+  ["rem", division((a, b) => `${a}%${b}`)],
+  ["quot", division((a, b) => `${a}/${b}|0`)],
+  ["even?", division((a, b) => `${a}%${b}===0`, TWO)],
+  ["odd?", division((a, b) => `${a}%${b}===1`, TWO)],
   ["<", comparison("<")],
   [">", comparison(">")],
   ["<=", comparison("<=")],
@@ -79,7 +95,7 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["get", get],
 ]);
 
-const LIGHT = new Set("/ mod rem quot min max abs even? odd? count contains? empty? ==".split(" "));
+const LIGHT = new Set("/ min max abs count contains? empty? ==".split(" "));
 
 /** Whether the builtin `name` allocates nothing worth counting. */
 export function isLight(name: string): boolean {

@@ -25,6 +25,7 @@ export class Heap {
   /** How many long strings of each length may be live, since strings have no identity to count. */
   private copies: Map<number, number> | undefined;
   private nextCount = RECOUNT_MS;
+  private nextDetach = 0;
 
   constructor(
     private readonly limit: number,
@@ -53,11 +54,12 @@ export class Heap {
 
   /** Counts now and then in any case, which catches growth that nothing charged for. */
   countIfDue(busyMs: number): void {
-    if (busyMs < this.nextCount) return;
+    if (busyMs < (this.longText > DETACH_AFTER ? this.nextDetach : this.nextCount)) return;
     const started = performance.now();
     this.count(0);
     const cost = performance.now() - started;
     this.nextCount = busyMs + Math.max(RECOUNT_MS, cost * RECOUNT_SPACING);
+    this.nextDetach = busyMs + cost + RECOUNT_MS / 2;
   }
 
   /** Throws unless the live data and `wanted` more bytes fit. */

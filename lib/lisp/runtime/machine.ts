@@ -3,6 +3,8 @@ import type { Evaluation } from "./evaluation.ts";
 
 /** Units of work between looks at the clock. One unit is about one step of a simple loop. */
 export const FUEL = 20_000;
+/** Characters of joined strings between looks at the clock. */
+const JOINED_PER_LOOK = 16_000_000;
 
 /** The registers of whichever evaluation is running. Between evaluations nothing is limited. */
 export class Machine {
@@ -70,7 +72,10 @@ export function chargeText(length: number): void {
 
 /** Notes a long string that was joined from others, and so was charged for only in part. */
 export function noteJoined(length: number): void {
-  if (machine.evaluation) machine.evaluation.heap.longText += length;
+  const { evaluation } = machine;
+  if (!evaluation) return;
+  // Whatever reads the string first copies it whole, which no fuel pays for.
+  if ((evaluation.heap.longText += length) % JOINED_PER_LOOK < length) evaluation.checkClock();
 }
 
 /**
