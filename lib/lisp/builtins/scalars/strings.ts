@@ -5,6 +5,7 @@ import {
   graphemes,
   isNumber,
   items,
+  noteJoined,
   print,
   type Value,
   wrongType,
@@ -50,6 +51,7 @@ export function concatenate(a: string, b: string): string {
     return a + b;
   }
   chargeText(Math.min(a.length, b.length));
+  noteJoined(a.length + b.length);
   if ((linkBytes += LINK_BYTES) <= a.length + b.length) return a + b;
   linkBytes = 0;
   return flatten(a + b);
