@@ -68,6 +68,12 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     options: { "host-config": hostConfig, envelope },
     load: () => import("./models.ts"),
   },
+  grants: {
+    summary: "Show the permissions that a run would give its workers",
+    operands: [TARGET],
+    options: { "host-config": hostConfig, envelope },
+    load: () => import("./grants.ts"),
+  },
   "host diff": {
     summary: "Show what changed in authority between two host documents",
     operands: ["OLD", "NEW"],

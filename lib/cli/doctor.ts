@@ -1,5 +1,6 @@
 import { type Diagnostic, loadHost, loadPlan, openTarget, PtcError } from "../config/mod.ts";
 import type { Host, Plan } from "../config/plan.ts";
+import { giveUpPermissions } from "../host/authority.ts";
 import { diagnosticOf } from "../host/failure.ts";
 import { type Session, startKernel } from "../host/session.ts";
 import { ModelAccounts } from "../kernel/model_usage.ts";
@@ -67,6 +68,7 @@ export async function execute(invocation: Invocation): Promise<void> {
 async function probeAll(session: Session, accounts: ModelAccounts): Promise<void> {
   const { selections, application } = session.plan;
   await session.acquire(Date.now() + application.limits.doctor_connectivity_timeout_ms);
+  giveUpPermissions(selections);
   for (const { alias, installation } of selections) {
     const usage = await session.probe(alias);
     const model = { alias, revision: installation.installation_revision };

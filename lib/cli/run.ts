@@ -1,4 +1,5 @@
 import { loadPlan, openTarget, withDigests } from "../config/mod.ts";
+import { giveUpPermissions } from "../host/authority.ts";
 import { Delivery, ledgerEntries } from "../host/delivery.ts";
 import { ensureLayout } from "../host/layout.ts";
 import { type Session, startKernel } from "../host/session.ts";
@@ -46,6 +47,7 @@ export async function execute(invocation: Invocation): Promise<void> {
     await session.preflight();
     const startedAt = Date.now();
     await session.acquire(startedAt + plan.application.limits.run_duration_ms);
+    giveUpPermissions(plan.selections);
     delivery.record(await interruptibly(session, delivery.begin(startedAt)));
   });
 

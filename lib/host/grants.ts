@@ -18,7 +18,9 @@ export function providerGrant(selections: readonly Selection[], hostDir: string)
   return {
     env: unique(credentials.flatMap((credential) => "env" in credential ? [credential.env] : [])),
     net: unique(selections.flatMap(origins)),
+    run: [],
     read: unique(files.flatMap((file) => readable(file, hostDir))),
+    write: [],
   };
 }
 

@@ -3,6 +3,7 @@
 import { providerSubject, PtcError } from "../config/diagnostic.ts";
 import type { DiagnosticCode } from "../config/diagnostics.ts";
 import type { StdioTransport } from "../config/installation.ts";
+import { ownDeno } from "./self.ts";
 
 export interface LaunchRequest {
   readonly alias: string;
@@ -35,7 +36,7 @@ export function resolveLaunch(request: LaunchRequest): { cwd: string; executable
     : (Deno.env.get("PATH") ?? "").split(":").filter((entry) => entry.startsWith("/"));
   // Symlinks stay unresolved: a Python venv, or busybox, goes by the name it was started under.
   const candidates = folders.map((entry) => beneath(entry, command));
-  const executable = candidates.find(isExecutable);
+  const executable = candidates.find(isExecutable) ?? (command === "deno" ? ownDeno() : null);
   if (executable) return { cwd, executable };
   if (candidates.some(stat)) {
     const detail = "transport.command names a folder, or a file without permission to execute.";

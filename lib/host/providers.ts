@@ -4,6 +4,7 @@ import { PtcError, type Warning } from "../config/diagnostic.ts";
 import { limitBreach } from "../config/limits.ts";
 import type { Plan, Selection } from "../config/plan.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
+import { setNetworkDefaults } from "./authority.ts";
 import { providerGrant } from "./grants.ts";
 import type { ProviderWorker } from "./provider_worker.ts";
 import { Servers } from "./servers.ts";
@@ -24,7 +25,9 @@ export class Providers {
     warn: (warning: Warning) => void,
   ) {
     const methods: MainForProviders = { ...this.#servers.methods(() => this.#worker), warn };
-    this.#worker = startWorker("provider_worker", providerGrant(selections, plan.hostDir), methods);
+    const grant = providerGrant(selections, plan.hostDir);
+    if (grant.net.length) setNetworkDefaults();
+    this.#worker = startWorker("provider_worker", grant, methods);
   }
 
   /** Resolves once the provider worker has crashed or been stopped. */

@@ -23,10 +23,15 @@ export function entryUrl(name: keyof typeof ENTRIES): URL {
   return new URL(path, import.meta.url);
 }
 
+/** The Deno that runs this program. A compiled binary runs nothing but its own `main.ts`. */
+export function ownDeno(): string | null {
+  return Deno.build.standalone ? null : Deno.execPath();
+}
+
 /** The words that start our stdio launcher. */
 export function selfCommand(): string[] {
-  // A compiled binary runs nothing but its own `main.ts`, which passes the rest on.
-  if (Deno.build.standalone) return [Deno.execPath(), LAUNCHER_WORD];
+  const deno = ownDeno();
+  if (deno === null) return [Deno.execPath(), LAUNCHER_WORD];
   const flags = ["--no-config", "--no-lock", "--no-prompt", "--allow-run", "--allow-env"];
-  return [Deno.execPath(), "run", ...flags, entryUrl("launcher").href];
+  return [deno, "run", ...flags, entryUrl("launcher").href];
 }

@@ -10,7 +10,7 @@ import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts
 import type { KernelWorker, RunRequest } from "./kernel_worker.ts";
 import type { Providers } from "./providers.ts";
 import { within } from "./timeout.ts";
-import { startWorker, type Thread } from "./worker.ts";
+import { KERNEL_GRANT, startWorker, type Thread } from "./worker.ts";
 
 export type Kernel = Thread<KernelWorker>;
 
@@ -21,7 +21,7 @@ let lastId = 0;
 
 /** Call this before reading any document: the worker loads while the documents do. */
 export function startKernel(onEvent: (event: TraceEvent) => void = () => {}): Kernel {
-  return startWorker("kernel_worker", null, { onEvent });
+  return startWorker("kernel_worker", KERNEL_GRANT, { onEvent });
 }
 
 export class Session {

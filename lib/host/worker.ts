@@ -6,8 +6,12 @@ import { entryUrl } from "./self.ts";
 export interface Grant {
   readonly env: string[];
   readonly net: string[];
+  readonly run: string[];
   readonly read: string[];
+  readonly write: string[];
 }
+
+export const KERNEL_GRANT: Grant = { env: [], net: [], run: [], read: [], write: [] };
 
 type Methods = Parameters<typeof connect>[1];
 
@@ -17,16 +21,15 @@ export interface Thread<Remote extends Methods> extends Peer<Remote> {
   stop(): void;
 }
 
-/** Starts a worker confined to `grant`, or with no permission at all. */
+/** Starts a worker confined to `grant`. */
 export function startWorker<Remote extends Methods>(
   entry: "kernel_worker" | "provider_worker",
-  grant: Grant | null,
+  grant: Grant,
   local: Methods,
 ): Thread<Remote> {
-  const scope = (list: string[]) => list.length > 0 && list;
-  const permissions = grant
-    ? { env: scope(grant.env), net: scope(grant.net), read: scope(grant.read) }
-    : "none";
+  // Deno takes an empty list to mean everything.
+  const scoped = Object.entries(grant).map(([name, list]) => [name, list.length > 0 && list]);
+  const permissions = { ...Object.fromEntries(scoped), ffi: false, import: false, sys: false };
   const worker = new Worker(entryUrl(entry), { type: "module", deno: { permissions } });
   const peer = connect<Remote>(worker, local);
   const ended = Promise.withResolvers<void>();

@@ -1,0 +1,16 @@
+import { loadPlan, openTarget } from "../config/mod.ts";
+import { launches } from "../host/authority.ts";
+import { providerGrant } from "../host/grants.ts";
+import { KERNEL_GRANT } from "../host/worker.ts";
+import { answer, type Invocation } from "./invocation.ts";
+
+export async function execute(invocation: Invocation): Promise<void> {
+  const { args } = invocation;
+  const target = openTarget(args.operands[0]);
+  const { selections, hostDir } = await loadPlan(target, { hostConfig: args.get("host-config") });
+  answer(invocation, {
+    kernel: KERNEL_GRANT,
+    providers: providerGrant(selections, hostDir),
+    launches: launches(selections),
+  });
+}
