@@ -25,6 +25,11 @@ export interface Grammar {
 export class Arguments {
   constructor(readonly operands: string[], private readonly given: Map<string, string[]>) {}
 
+  /** The names of the options that were given. */
+  get options(): string[] {
+    return [...this.given.keys()];
+  }
+
   has(option: string): boolean {
     return this.given.has(option);
   }

@@ -79,7 +79,8 @@ export async function loadPlan(target: Target, options: LoadOptions = {}): Promi
   };
 }
 
-function publicFacts(selection: Selection): SelectedProvider {
+/** What the kernel and traces may know of a selection. */
+export function publicFacts(selection: Selection): SelectedProvider {
   const { alias, destination, index, source, installation, config } = selection;
   const live = selection.source === "llm" ? selection : null;
   return {

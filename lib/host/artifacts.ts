@@ -23,7 +23,8 @@ export interface Requested {
   readonly resultOptional?: boolean;
 }
 
-function codes(kind: ArtifactKind, guarded: boolean): DestinationCodes {
+/** The diagnostics of one kind of artifact. Others must not be able to swap a `guarded` one. */
+export function artifactCodes(kind: ArtifactKind, guarded: boolean): DestinationCodes {
   return {
     invalid: `invalid_${kind}_destination`,
     exists: "destination_exists",
@@ -68,7 +69,10 @@ export class Artifacts {
     }
     const paths = new Set(taken);
     for (const [kind, path] of this.#paths) {
-      const destination = new Destination(path, codes(kind, this.private || kind !== "result"));
+      const destination = new Destination(
+        path,
+        artifactCodes(kind, this.private || kind !== "result"),
+      );
       if (paths.has(destination.path)) throw new PtcError("invalid_destination", { file: path });
       paths.add(destination.path);
       this.#destinations.set(kind, destination);

@@ -1,9 +1,10 @@
 /** The kernel worker: runs PTC-Lisp with no permission, and never sees a credential. */
 
-import { PtcError } from "../config/diagnostic.ts";
+import { type Diagnostic, PtcError } from "../config/diagnostic.ts";
 import type { Application, Input } from "../config/plan.ts";
 import * as kernel from "../kernel/mod.ts";
 import type { CallFailure, ProviderDescription, ProviderPort } from "../kernel/provider_port.ts";
+import type { FormRequest, ReplSession, ReplSetup } from "../kernel/repl.ts";
 import { HeapGuard } from "./heap_guard.ts";
 import type { ProviderCalls } from "./provider_worker.ts";
 import { connect, type Endpoint, type Peer } from "./rpc.ts";
@@ -36,6 +37,8 @@ const PROVIDERS_LOST: CallFailure = {
 const applications = new Map<number, Opened>();
 const running = new Map<string, AbortController>();
 let guard: HeapGuard | undefined;
+/** An interactive session has a worker to itself. */
+let repl: ReplSession;
 
 const methods = {
   /** Compiles an application, and checks the input that its runs take. */
@@ -73,6 +76,16 @@ const methods = {
     }
   },
   interrupt: (runId: string) => running.get(runId)?.abort(),
+  async openRepl(id: number, setup: ReplSetup) {
+    const { compiled, input, providers } = applications.get(id)!;
+    const { ReplSession } = await import("../kernel/repl.ts");
+    repl = await ReplSession.open(compiled, input!, { ...setup, providers });
+  },
+  evaluateForm: (request: FormRequest) => repl.evaluate(request),
+  interruptForm: () => repl.interrupt(),
+  replNames: () => repl.names(),
+  replContext: () => repl.context(),
+  closeRepl: (cause?: Diagnostic) => repl.close(cause),
   /** From now on, keeps the runs together below V8's own limit of `bytes`. */
   guardHeap: (bytes: number) => void (guard = new HeapGuard(bytes)),
   close(id: number) {

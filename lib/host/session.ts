@@ -7,6 +7,7 @@ import type { Warning } from "../config/diagnostic.ts";
 import type { Input, Plan, Selection } from "../config/plan.ts";
 import type { RunOutcome, Summary, TraceEvent } from "../kernel/outcome.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
+import type { ReplSetup } from "../kernel/repl.ts";
 import type { KernelWorker, RunRequest } from "./kernel_worker.ts";
 import type { Providers } from "./providers.ts";
 import { within } from "./timeout.ts";
@@ -92,6 +93,11 @@ export class Session {
     const outcome = kernel.call("run", this.#id, { ...request, warnings: this.warnings });
     const longest = this.plan.application.limits.run_duration_ms + REPORT_GRACE_MS;
     return within(longest, outcome, "run_timeout");
+  }
+
+  /** In place of a run, opens an interactive session, which `Repl` then drives. */
+  openRepl(setup: ReplSetup): Promise<void> {
+    return this.kernel.call("openRepl", this.#id, setup);
   }
 
   /** Ends a run early. It still reports its usage and trace. */
