@@ -5,7 +5,8 @@ import { orRefuse, resolvePath } from "../config/files.ts";
 import { installedLimits } from "../config/limits.ts";
 import { publicFacts } from "../config/load.ts";
 import type { Plan, SnapshotSelection } from "../config/plan.ts";
-import { domainDigest, type Json, member, parseJson } from "../json/mod.ts";
+import { domainDigest, type Json, member } from "../json/mod.ts";
+import { diagnosticOf } from "./failure.ts";
 import { PREVIEW_CHARS, Repl, type ReplOptions } from "./repl.ts";
 import { barePlan } from "./repl_plan.ts";
 import { newRunRef } from "./run_ref.ts";
@@ -30,7 +31,8 @@ const PROFILES: readonly Profile[] = [
   },
 ];
 
-const MISSION = "analysis";
+/** The mission's name, and the alias under which a snapshot serves the `analysis` library. */
+const ANALYSIS = "analysis";
 const LIBRARIES = ["analysis", "cap"];
 const CEILINGS = { max_files: 65_536, max_source_bytes: 256_000_000, max_result_bytes: 1_000_000 };
 
@@ -94,56 +96,67 @@ export async function openAnalysis(
   kernel?: Kernel,
 ): Promise<Repl> {
   const profile = findProfile(id);
-  const plan = profilePlan(profile, resolveResources(profile, given));
+  const folders = resolveResources(profile, given);
   const { digest } = await describeProfile(profile);
-  const repl = await Repl.open(kernel ?? startKernel(), plan, {
+  const repl = await Repl.open(kernel ?? startKernel(), profilePlan(profile, folders), {
     runId: newRunRef(),
     previewChars: PREVIEW_CHARS,
     ...options,
-    mission: MISSION,
+    mission: ANALYSIS,
     redact: profile.private,
     fixedLimits: true,
     facts: { session_profile: { id, digest } },
-  });
+  }).catch((error) => Promise.reject(withoutPaths(error, folders)));
   // A folder named by mistake must not pass for one in which nothing matches.
-  const empty = Object.entries(captured(repl)).find(([, counts]) => counts.run_count === 0);
+  const empty = captured(profile, repl).find(({ run_count }) => run_count === 0);
   if (!empty) return repl;
   await repl.close();
   throw new PtcError("invalid_arguments", {
-    message: `the ${empty[0]} folder holds no run that ${id} can read`,
+    message: `the ${empty.resource} folder holds no run that ${id} can read`,
+    detail: empty.file_count
+      ? `Its files (${empty.file_count}) are damaged or misnamed.`
+      : undefined,
     remedy: "Name the folder that holds the files themselves; folders inside it are not read.",
   });
 }
 
-/** What a session captured, by resource. */
-export function captured(repl: Repl): Record<string, { file_count: number; run_count: number }> {
-  return Object.fromEntries(repl.descriptions.map(({ alias, acquisition }) => {
-    const { file_count, run_count } = parseJson(acquisition) as Record<string, number>;
-    return [alias, { file_count, run_count }];
-  }));
+/** What a session captured of each resource. A file that is no run was left out. */
+export function captured(profile: Profile, repl: Repl) {
+  return Object.keys(profile.resources).map((resource, i) => {
+    const { file_count, run_count } = JSON.parse(repl.descriptions[i].acquisition);
+    return { resource, file_count: file_count as number, run_count: run_count as number };
+  });
+}
+
+function withoutPaths(error: unknown, folders: Resources): PtcError {
+  const failure = diagnosticOf(error);
+  const detail = Object.entries(folders).reduce(
+    (text, [name, path]) => text?.replaceAll(path, `of ${name}`),
+    failure.terminal.detail,
+  );
+  return PtcError.from(failure, { detail, subject: null });
 }
 
 function profilePlan(profile: Profile, folders: Resources): Plan {
   const selections = Object.entries(profile.resources).map((
-    [alias, source],
+    [name, source],
     index,
     all,
   ): SnapshotSelection => ({
-    alias,
+    alias: index === all.length - 1 ? ANALYSIS : name,
     destination: "mission",
     index,
     source,
     installation: {
       source,
       installation_revision: profile.id,
-      directory: folders[alias],
+      directory: folders[name],
       ceilings: CEILINGS,
       data_class: profile.private ? "private_inspection" : "normal",
       accepts_data: ["normal", "private_inspection"],
     },
     config: {
       expose: index === all.length - 1,
-      prefix: "analysis-",
       max_result_bytes: CEILINGS.max_result_bytes,
       trace: index > 0 ? all[0][0] : null,
     },
@@ -151,7 +164,7 @@ function profilePlan(profile: Profile, folders: Resources): Plan {
   }));
   const components = LIBRARIES.map((library) => ({ library }));
   const plan = barePlan({
-    missions: [{ name: MISSION, components, data: "{}", providers: [selections.at(-1)!.alias] }],
+    missions: [{ name: ANALYSIS, components, data: "{}", providers: [ANALYSIS] }],
     providers: selections.map(publicFacts),
     limits: limits(),
   });

@@ -1,6 +1,6 @@
 /** An interactive session: one run that stays open while forms are evaluated in it, one by one. */
 
-import { type Diagnostic, diagnostic } from "../config/diagnostic.ts";
+import type { Diagnostic } from "../config/diagnostic.ts";
 import { canonicalJson, sha256Hex } from "../json/mod.ts";
 import { builtinNames } from "../lisp/builtins/mod.ts";
 import { specialFormNames } from "../lisp/compiler/forms/mod.ts";

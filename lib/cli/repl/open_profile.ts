@@ -19,7 +19,7 @@ import {
   requireSeparate,
 } from "../../host/separation.ts";
 import type { Arguments } from "../arguments.ts";
-import { printLine } from "../terminal.ts";
+import { printLine, printNotice } from "../terminal.ts";
 import { forbid, type Opened, refuse, type Request, requirePrivateTerminal } from "./opening.ts";
 import { printRecord } from "./output.ts";
 import { namedSources } from "./sources.ts";
@@ -48,10 +48,15 @@ export async function open({ args, kernel, runId, previewChars }: Request): Prom
     const trace = new Destination(joinPath(folder, `${runId}.jsonl`), artifactCodes("trace", true));
     checkFolders(args, resources, trace, output);
     const repl = await openAnalysis(id, resources, { runId, previewChars, trace: true }, kernel);
-    const capture = captured(repl);
-    const counts = Object.entries(capture).map(([name, { file_count, run_count }]) =>
-      `${name}: ${counted(file_count, "file")}, ${counted(run_count, "run")}`
+    const capture = captured(profile, repl);
+    const counts = capture.map(({ resource, file_count, run_count }) =>
+      `${resource}: ${counted(file_count, "file")}, ${counted(run_count, "run")}`
     );
+    for (const { resource, file_count, run_count } of capture) {
+      if (file_count === run_count) continue;
+      const files = counted(file_count - run_count, "file");
+      printNotice(`warning: ${resource}: left out ${files}, damaged or not named after a run`);
+    }
     const identity = { profile_id: id, profile_digest: digest, namespaces, capture };
     return {
       repl,

@@ -28,9 +28,10 @@ export function printValue(text: string): void {
 export function textOutput(): Output {
   return {
     started() {},
-    evaluated({ prints, text, truncated }) {
+    evaluated({ outcome, prints, text, truncated }) {
       for (const line of text === null ? prints : [...prints, text]) printValue(line);
-      if (truncated) printNotice(";; shortened: try (describe *1), or raise --preview-chars");
+      const kept = outcome === "continued" ? "try (describe *1), or " : "";
+      if (truncated) printNotice(`;; shortened: ${kept}raise --preview-chars`);
     },
     closed(_, tracePath) {
       if (tracePath) printNotice(`trace: ${tracePath}`);
