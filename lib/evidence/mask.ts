@@ -16,7 +16,7 @@ export function isMasked(text: string): boolean {
 /** The lines of an inspection file, with `mask` applied to every string of the run's data. */
 export function maskInspection(lines: string, mask: Mask): string {
   return lines.split("\n").map((line) => {
-    if (mask(line) === line) return line;
+    if (!line) return line;
     const record = parseJson(line, { maxDepth: MAX_DEPTH }) as { payload: JsonObject };
     const { payload } = record;
     for (const key of DATA) if (key in payload) payload[key] = masked(payload[key], mask);

@@ -9,5 +9,5 @@ export { EvidenceError, type EvidenceReason } from "./error.ts";
 export { type Conversation, Evidence } from "./evidence.ts";
 export { type Isolated, listFolder } from "./folder.ts";
 export type { Page } from "./page.ts";
-export { type RunBrief, type RunSummary, skimTrace, traceName } from "./summary.ts";
+export { brief, type RunBrief, type RunSummary, skimTrace, traceName } from "./summary.ts";
 export type { Span } from "./trace.ts";

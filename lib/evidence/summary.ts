@@ -41,7 +41,9 @@ export function traceName(file: string): { runId: string; private: boolean } | n
  * Describes a trace file from its two ends, in a time that does not depend on its size. What lies
  * between is checked only when the run is captured. Throws an `EvidenceError`.
  */
-export function skimTrace(path: string): RunBrief {
+export function skimTrace(
+  path: string,
+): { brief: RunBrief; started: TraceEvent; stopped: TraceEvent | undefined } {
   const name = traceName(path.slice(path.lastIndexOf("/") + 1));
   const ends = readEnds(path);
   const [first, last] = [ends.first, ends.last].map((end) =>
@@ -49,10 +51,16 @@ export function skimTrace(path: string): RunBrief {
   );
   demand(first.type === "run-started", "it does not begin with run-started");
   demand(first.run_id === name?.runId && last.run_id === name.runId, "its name is not its run's");
-  return brief(first, last.type === "run-stopped" ? last : undefined, name.private);
+  const stopped = last.type === "run-stopped" ? last : undefined;
+  return { brief: brief(first, stopped, name.private), started: first, stopped };
 }
 
-function brief(started: TraceEvent, stopped: TraceEvent | undefined, isPrivate: boolean): RunBrief {
+/** Describes a run from its `run-started` and `run-stopped`. */
+export function brief(
+  started: TraceEvent,
+  stopped: TraceEvent | undefined,
+  isPrivate: boolean,
+): RunBrief {
   const usage = objectIn(stopped?.data.usage);
   const reason = stopped?.data.reason;
   const count = (value: unknown) => stopped ? typeof value === "number" ? value : 0 : null;

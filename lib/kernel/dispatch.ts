@@ -60,7 +60,9 @@ function dispatch(scope: Scope, call: ToolCall): Value | Promise<Value> {
     capability_id: `capability-${id}`,
     name: call.name,
   });
+  const answered = run.inspection?.call(scope, id, call.name, call.args, route !== undefined);
   const conclude = (answer: Answer | void): Value => {
+    answered?.(answer);
     stopped?.(answer);
     if (answer?.ok === false) count(scope, answer, !route || route.reach === "everywhere");
     throwIfStopped(scope);

@@ -98,11 +98,16 @@ export class EventLog {
   }
 
   #event(type: string, data: EventData, sequence: number): TraceEvent {
+    return { schema_version: 2, ...this.stamp(), sequence, type, data };
+  }
+
+  /** The run's identity and the time, as its events and inspection records carry them. */
+  stamp(): Pick<TraceEvent, "run_id" | "trace_id" | "timestamp"> {
     const time = this.#origin + performance.now();
     const micros = String(Math.floor(time % 1 * 1000)).padStart(3, "0");
     const timestamp = `${new Date(time).toISOString().slice(0, -1)}${micros}Z`;
     const { runId: run_id, traceId: trace_id } = this.#options;
-    return { schema_version: 2, run_id, trace_id, sequence, timestamp, type, data };
+    return { run_id, trace_id, timestamp };
   }
 }
 

@@ -67,10 +67,11 @@ export function abandoned(dispatch: CallFailure["dispatch"]): CallFailure {
  * means that it never was handed over. The wait ends with the evaluation, or at `deadline`.
  */
 export async function exchange(
-  { run, waits }: Scope,
+  scope: Scope,
   call: Call,
   deadline?: number,
 ): Promise<CallResult | undefined> {
+  const { run, waits } = scope;
   const admitted = run.providerSlots.take(waits, deadline);
   if (admitted !== true && !await admitted) return undefined;
   try {
@@ -78,9 +79,13 @@ export async function exchange(
     const { port } = run.options.providers!;
     run.dispatched = true;
     const result = await waits.wait<CallResult>((settle) => {
-      port.call(call).then(settle, () => settle(CRASHED));
+      port.call(run.inspection ? { ...call, inspect: true } : call).then(
+        settle,
+        () => settle(CRASHED),
+      );
       return () => port.cancel(call.runId, call.callId);
     }, deadline);
+    if (result?.wire) run.inspection?.exchanges(scope, call.callId, result.wire);
     return result ?? abandoned("unknown");
   } finally {
     run.providerSlots.release();

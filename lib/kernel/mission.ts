@@ -93,6 +93,7 @@ export async function evaluateWithEvents(
     source_bytes: utf8Length(source),
     source_hash: await sha256Hex(source),
   });
+  if (run.inspection) await run.inspection.program(scope, source);
   const now = run.options.now ?? Date.now;
   const began = now();
   const ending = await evaluate(scope, request);

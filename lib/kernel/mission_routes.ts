@@ -21,12 +21,11 @@ import { failureOf } from "./failure.ts";
 import { type Evaluated, evaluateInMission, valueLimit } from "./mission.ts";
 import { missionTexts } from "./mission_texts.ts";
 import { previewValue } from "./preview.ts";
+import { boundedPrints } from "./prints.ts";
 import type { Route, RouteArguments } from "./route.ts";
 import type { Scope } from "./scope.ts";
 import { clip } from "./shape.ts";
 
-const MAX_PRINTS = 128;
-const MAX_PRINT_BYTES = 65_536;
 const MAX_PREVIEW_CHARS = 65_536;
 /** Keeps a message under 4,096 bytes in any script. */
 const MAX_MESSAGE_CHARS = 1_360;
@@ -88,7 +87,9 @@ async function evaluate(...[mission, args, scope, call]: Parameters<Handler>): P
     parentId: scope.id,
   });
   if (typeof evaluated === "string") return notAdmitted(scope, evaluated);
-  return ok(observe(evaluated, chars && Math.min(chars, MAX_PREVIEW_CHARS)));
+  const observed = observe(evaluated, chars && Math.min(chars, MAX_PREVIEW_CHARS));
+  scope.run.inspection?.produced(evaluated.scope.id, [observed, evaluated.json]);
+  return ok(observed);
 }
 
 function notAdmitted(scope: Scope, limit: LimitName): Answer {
@@ -151,12 +152,6 @@ function observe(evaluated: Evaluated, previewChars: number | undefined): Value 
 function inert({ run }: Scope, value: Value): Value {
   const projected = toJson(value, run.limits[valueLimit(run)], true);
   return projected.ok ? projected.json : preview(value, MAX_MESSAGE_CHARS).text;
-}
-
-function boundedPrints(prints: readonly string[]): string[] {
-  let bytes = 1;
-  return prints.slice(0, MAX_PRINTS)
-    .filter((line) => (bytes += utf8Length(JSON.stringify(line)) + 1) <= MAX_PRINT_BYTES);
 }
 
 /** The error's message, and its place in the submitted program rather than in a component. */

@@ -20,6 +20,8 @@ export interface RunOptions {
   readonly signal?: AbortSignal;
   /** Whether to retain events in {@linkcode RunOutcome.trace}. */
   readonly trace?: boolean;
+  /** Whether to keep the run's data in {@linkcode RunOutcome.inspection}. It needs `trace`. */
+  readonly inspect?: boolean;
   /** Sees every event as it happens, whatever the ceilings let the trace retain. */
   readonly onEvent?: (event: TraceEvent) => void;
   /** Told now and then, while an evaluation is busy, of about how many bytes it holds. */
@@ -141,6 +143,8 @@ export type RunOutcome =
     readonly last_evaluation_error: EvaluationError | null;
     /** The retained events as JSON Lines; null unless asked for. */
     readonly trace: string | null;
+    /** The inspection records as JSON Lines; null unless asked for. */
+    readonly inspection: string | null;
   };
 
 /** What `validate` reports of the code. */

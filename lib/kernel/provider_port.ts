@@ -34,6 +34,15 @@ export interface Call {
   readonly payload: string;
   /** Milliseconds since the epoch, after which nobody waits for the answer. */
   readonly deadline: number;
+  /** Asks for the result's `wire`. */
+  readonly inspect?: boolean;
+}
+
+/** One JSON-RPC request to an MCP server and its response, as JSON text. No header is part of it. */
+export interface WireExchange {
+  readonly transport: string;
+  readonly request: string;
+  readonly response: string;
 }
 
 /** The most that a model call can use, known before dispatch. */
@@ -72,8 +81,8 @@ export interface CallFailure {
 }
 
 export type CallResult =
-  | { readonly ok: true; readonly payload: string; readonly usage?: ModelUsage }
-  | CallFailure;
+  & ({ readonly ok: true; readonly payload: string; readonly usage?: ModelUsage } | CallFailure)
+  & { readonly wire?: readonly WireExchange[] };
 
 /** Every provider of one application. Recording and replay wrap this interface. */
 export interface ProviderPort {

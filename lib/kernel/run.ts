@@ -10,6 +10,7 @@ import type { Compiled } from "./compile.ts";
 import { Continuations } from "./continuation.ts";
 import { type Grants, grantsOf } from "./environment.ts";
 import { type EventLimit, EventLog } from "./events.ts";
+import { InspectionLog } from "./inspection.ts";
 import { ModelAccounts } from "./model_usage.ts";
 import type { EventData, RunOptions, Usage } from "./outcome.ts";
 import { Slots } from "./waiting.ts";
@@ -49,6 +50,7 @@ export class Run {
   readonly deadline: number;
   /** Absent when nobody wants events, so that `events?.emit(…)` builds nothing. */
   readonly events?: EventLog;
+  readonly inspection?: InspectionLog;
 
   readonly calls = { workflow: new Counter(), mission: new Counter() };
   readonly modelCalls = new Counter();
@@ -94,6 +96,7 @@ export class Run {
       onEvent: options.onEvent,
       onDrop: (limit) => this.#dropped(limit),
     });
+    if (options.inspect) this.inspection = new InspectionLog(this);
   }
 
   /** Aborts once the run is stopped. */

@@ -37,6 +37,7 @@ export async function run(
   let result: string | undefined;
   try {
     run.events?.emit("run-started", await startedData(run));
+    if (run.inspection) await run.inspection.components();
     result = await execute(run, input);
   } catch (error) {
     run.stop(diagnostic("internal_error", { detail: String(error) }));
@@ -51,10 +52,10 @@ function conclude(run: Run, result: string | undefined, lines: string | undefine
   const { failure, lastError, options } = run;
   const usage = run.usage();
   const evaluation_memory = run.continuations.report();
-  const trace = options.trace ? lines! : null;
+  const kept = { trace: options.trace ? lines! : null, inspection: run.inspection?.text() ?? null };
   if (!failure) {
     const last_evaluation_error = null;
-    return { ok: true, result: result!, usage, evaluation_memory, last_evaluation_error, trace };
+    return { ok: true, result: result!, usage, evaluation_memory, last_evaluation_error, ...kept };
   }
   const kind = run.private ? undefined : lastError?.kind;
   return {
@@ -63,7 +64,7 @@ function conclude(run: Run, result: string | undefined, lines: string | undefine
     usage,
     evaluation_memory,
     last_evaluation_error: kind ? { kind, message: `an evaluation ended in ${kind}` } : null,
-    trace,
+    ...kept,
   };
 }
 
@@ -97,12 +98,16 @@ async function execute(run: Run, input: RunInput): Promise<string | undefined> {
   } else if (outcome.status === "error" && !run.failure) {
     stopForError(scope, outcome.error, remaining <= limits.workflow_timeout_ms);
   }
+  const result = run.failure || outcome.status === "error"
+    ? undefined
+    : encodeResult(run, outcome.value);
+  if (run.inspection) await run.inspection.workflowEnded(scope, outcome, result);
   run.events?.emit("evaluation-stopped", {
     ...facts,
     status: run.failure ? "error" : "ok",
     duration_ms: Math.floor(performance.now() - started),
   });
-  return run.failure || outcome.status === "error" ? undefined : encodeResult(run, outcome.value);
+  return result;
 }
 
 function stopForError(scope: Scope, error: LispError, runEndsFirst: boolean): void {

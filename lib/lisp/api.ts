@@ -38,6 +38,8 @@ export interface Scope {
   definitions?: Definitions;
   /** The source's name in error locations. Default `program`. */
   sourceName?: string;
+  /** Told of each qualified or unbound name that the source looks up among the exports. */
+  onUse?(ref: string): void;
 }
 
 export interface EvaluateOptions extends Scope {

@@ -1,11 +1,20 @@
 /** A session whose tools are mapped and checked, and calls to those tools. */
 
 import type { McpSelection } from "../../lib/config/plan.ts";
-import { canonicalJson, isJsonObject, type Json, member, parseJson } from "../../lib/json/mod.ts";
+import {
+  canonicalJson,
+  isJsonObject,
+  type Json,
+  member,
+  parseJson,
+  stringifyJson,
+} from "../../lib/json/mod.ts";
+import type { WireExchange } from "../../lib/kernel/provider_port.ts";
 import type { AcquireContext } from "../provider.ts";
 import { McpFailure, within } from "./failure.ts";
 import { mapTools, type Tool } from "./mapping.ts";
 import { mirroredHeaders } from "./mirrored.ts";
+import { encodeRequest, type Request } from "./protocol.ts";
 import { valueOf } from "./result.ts";
 import { abandon, openSession, requestBudget, type Session } from "./session.ts";
 
@@ -16,8 +25,8 @@ export interface Connection {
   readonly snapshotHash: string | undefined;
   /** Equal for two connections when programs and traces can take one for the other. */
   readonly identity: string;
-  /** `args` is JSON text. Throws an `McpFailure`. */
-  invoke(tool: Tool, args: string, signal: AbortSignal): Promise<Json>;
+  /** `args` is JSON text. The messages are added to `wire`, if given. Throws an `McpFailure`. */
+  invoke(tool: Tool, args: string, signal: AbortSignal, wire?: WireExchange[]): Promise<Json>;
 }
 
 /**
@@ -40,13 +49,24 @@ export async function connect(
     context.limits.provider_heap_words * 8,
   );
 
-  async function invoke(tool: Tool, args: string, signal: AbortSignal): Promise<Json> {
-    const request = {
+  async function invoke(
+    tool: Tool,
+    args: string,
+    signal: AbortSignal,
+    wire?: WireExchange[],
+  ): Promise<Json> {
+    const request: Request = {
       method: "tools/call",
       revision: session.revision,
       params: `"name":${JSON.stringify(tool.upstream)},"arguments":${args}`,
       maxBytes,
       mirrored: tool.mirrors ? mirroredHeaders(tool.upstream, tool.mirrors, parseJson(args)) : {},
+      onResponse: wire && ((id, response) =>
+        wire.push({
+          transport: installation.transport.type,
+          request: encodeRequest(id, request),
+          response: stringifyJson(response),
+        })),
     };
     const result = await within(
       budget,

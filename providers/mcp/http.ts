@@ -93,6 +93,7 @@ export class HttpTransport implements Transport {
           const body = encodeAnswer(message);
           if (body) await this.#tell({ body, signal });
         } else if (message.id === id || (message.id ?? null) === null) {
+          request.onResponse?.(id, message);
           const outcome = outcomeOf(message);
           if (outcome instanceof McpFailure) throw outcome;
           return outcome;

@@ -28,6 +28,8 @@ export interface Request {
   readonly maxBytes: number;
   /** Values that Streamable HTTP mirrors in headers, by header name. */
   readonly mirrored?: Readonly<Record<string, string>>;
+  /** Told of the server's response, and of the id that the request was sent with. */
+  readonly onResponse?: (id: number, response: JsonObject) => void;
 }
 
 /** One connection to a server. */

@@ -2,7 +2,12 @@
 
 import type { McpSelection } from "../../lib/config/plan.ts";
 import { stringifyJson, utf8Length } from "../../lib/json/mod.ts";
-import type { Call, CallFailure, CallResult } from "../../lib/kernel/provider_port.ts";
+import type {
+  Call,
+  CallFailure,
+  CallResult,
+  WireExchange,
+} from "../../lib/kernel/provider_port.ts";
 import type { AcquireContext, Provider } from "../provider.ts";
 import { connect, type Connection } from "./connection.ts";
 import { CAUSES, failedBy, McpFailure, unlessAborted } from "./failure.ts";
@@ -43,11 +48,17 @@ export async function acquire(selection: McpSelection, context: AcquireContext):
     }
   }
 
-  async function attempt(call: Call, signal: AbortSignal): Promise<CallResult> {
+  async function attempt(
+    call: Call,
+    signal: AbortSignal,
+    wire?: WireExchange[],
+  ): Promise<CallResult> {
     const { selected, invoke } = current.session.transport.alive
       ? current
       : await replacement(signal);
-    const payload = stringifyJson(await invoke(selected.get(call.name)!, call.payload, signal));
+    const payload = stringifyJson(
+      await invoke(selected.get(call.name)!, call.payload, signal, wire),
+    );
     const maxBytes = selection.config.max_result_bytes;
     if (utf8Length(payload) > maxBytes) throw tooLarge({ method: "tools/call", maxBytes });
     return { ok: true, payload };
@@ -65,12 +76,14 @@ export async function acquire(selection: McpSelection, context: AcquireContext):
     call(call, signal) {
       const tool = first.selected.get(call.name);
       if (!tool) return Promise.resolve(NOT_SELECTED);
-      return attempt(call, signal)
+      const wire: WireExchange[] | undefined = call.inspect ? [] : undefined;
+      const result = attempt(call, signal, wire)
         .catch((error) => {
           if (tool.effect === "write" || !failedBy(error, "session_expired")) throw error;
-          return attempt(call, signal);
+          return attempt(call, signal, wire);
         })
         .catch((error) => callFailure(asFailure(error), tool, context.mask));
+      return wire ? result.then((answer) => ({ ...answer, wire })) : result;
     },
 
     async close() {

@@ -110,9 +110,12 @@ export class StdioTransport implements Transport {
     }
     if (!isMessage(message)) return;
     this.#heardFrom = true;
-    if (message.method === undefined) this.#pending.get(message.id)?.settle(outcomeOf(message));
-    // Before our first request there is no process to answer through, and nothing to answer.
-    else if (this.#lastId > 0) {
+    if (message.method === undefined) {
+      const pending = this.#pending.get(message.id);
+      pending?.request.onResponse?.(message.id as number, message);
+      pending?.settle(outcomeOf(message));
+    } else if (this.#lastId > 0) {
+      // Before our first request there is no process to answer through, and nothing to answer.
       const answer = encodeAnswer(message);
       if (answer) this.#send(answer);
     }

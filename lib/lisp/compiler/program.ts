@@ -29,7 +29,10 @@ export function analyzeProgram(text: string, library: Library, given: ProgramSco
     source,
     aliases: new Map(),
     globals,
-    cell: (name) => library.exported(name),
+    cell(name) {
+      given.onUse?.(name);
+      return library.exported(name);
+    },
     cellNames: () => library.exports.map(({ ref }) => ref),
     hidden: (name) => library.whyPrivate(name),
     useTool(name, at) {
