@@ -100,6 +100,18 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     },
     load: () => import("./doctor.ts"),
   },
+  viewer: {
+    summary: "Browse a project's runs in a web page",
+    operands: ["PROJECT"],
+    options: {
+      port: {
+        value: "N",
+        help: "Listen on this port instead of the project's; 0 takes a free one",
+      },
+      listen: { value: "ADDRESS", help: "0.0.0.0 opens it to other machines, behind a token" },
+    },
+    load: () => import("./viewer.ts"),
+  },
   models: {
     summary: "List what a host document installs",
     operands: ["[PROJECT]"],

@@ -1,0 +1,75 @@
+import { PtcError } from "../config/diagnostic.ts";
+import { openTarget } from "../config/target.ts";
+import { newToken } from "../serve/guard.ts";
+import { startViewer } from "../viewer/mod.ts";
+import type { Arguments } from "./arguments.ts";
+import type { Invocation } from "./invocation.ts";
+import { printLine, printNotice } from "./terminal.ts";
+
+const LOOPBACK = "127.0.0.1";
+const EVERYWHERE = "0.0.0.0";
+const TOKEN = /^[\x21-\x7e]{32,512}$/;
+
+export async function execute({ args }: Invocation): Promise<void> {
+  const hostname = args.get("listen") ?? LOOPBACK;
+  if (hostname !== LOOPBACK && hostname !== EVERYWHERE) {
+    throw refuse(`--listen is ${hostname}`, `Give ${LOOPBACK} or ${EVERYWHERE}.`);
+  }
+  const target = openTarget(args.operands[0]);
+  const { project } = target;
+  if (!project) {
+    const remedy = "Name the ptc-project.json, or its folder: it says where the traces are.";
+    throw refuse(`${args.operands[0]} is a manifest, not a project`, remedy);
+  }
+  const given = givenToken();
+  const made = !given && hostname === EVERYWHERE ? newToken() : undefined;
+  const port = portOf(args) ?? project.viewer.port;
+  const viewer = startViewer(target, project, { hostname, port, token: given ?? made });
+  const stopped = new Promise<void>((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(signal, resolve);
+  });
+
+  const url = `http://${LOOPBACK}:${viewer.port}/`;
+  if (hostname === EVERYWHERE) {
+    printNotice(
+      "warning: the viewer listens on every interface, over plain http; " +
+        "whoever has the token or sees the traffic can read what it shows",
+    );
+  }
+  if (given) printNotice("Add #token= and the value of PTC_VIEWER_TOKEN to this address.");
+  printLine(made ? `${url}#token=${made}` : url);
+  // A token would stand in the opener's command line, which other users can read.
+  if (project.viewer.open && !given && !made && Deno.stdout.isTerminal()) openBrowser(url);
+  await stopped;
+  await viewer.close();
+}
+
+function refuse(detail: string, remedy: string): PtcError {
+  return new PtcError("invalid_arguments", { detail, remedy });
+}
+
+function portOf(args: Arguments): number | undefined {
+  const text = args.get("port");
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw refuse(`--port is ${text}`, "Give a number up to 65535; 0 takes a free port.");
+}
+
+function givenToken(): string | undefined {
+  const token = Deno.env.get("PTC_VIEWER_TOKEN");
+  if (token === undefined || TOKEN.test(token)) return token;
+  throw refuse(
+    "PTC_VIEWER_TOKEN is not 32 to 512 printable ASCII characters without spaces",
+    "Make one with `openssl rand -hex 32`, or unset it.",
+  );
+}
+
+function openBrowser(url: string): void {
+  const opener = Deno.build.os === "darwin" ? "open" : "xdg-open";
+  const streams = { stdin: "null", stdout: "null", stderr: "null" } as const;
+  try {
+    new Deno.Command(opener, { args: [url], detached: true, ...streams }).spawn().unref();
+  } catch {
+    printNotice(`warning: ${opener} could not be started; open the address yourself`);
+  }
+}
