@@ -125,8 +125,13 @@ function closeUnion(schema: JsonObject): JsonObject {
  * Throws a {@linkcode SchemaError} for anything outside the profile.
  */
 export function compileContract(schema: Json): Validator {
-  const union = isJsonObject(schema) && schema.oneOf !== undefined;
-  const closed = union ? closeUnion(schema) : close(schema, []);
-  if (!union && closed.type !== "object") refuse("a contract must describe an object", "type");
-  return compileSchema(closed, () => refuse("a contract has no patterns"));
+  return compileSchema(closeContract(schema), () => refuse("a contract has no patterns"));
+}
+
+/** The ordinary JSON Schema that means the same as the contract. */
+export function closeContract(schema: Json): JsonObject {
+  if (isJsonObject(schema) && schema.oneOf !== undefined) return closeUnion(schema);
+  const closed = close(schema, []);
+  if (closed.type !== "object") refuse("a contract must describe an object", "type");
+  return closed;
 }

@@ -29,7 +29,9 @@
        (when effect (str " [" effect "]"))
        (when doc (str "\n  " (str/replace doc "\n" "\n  ")))))
 
-(defn- api [{:keys [functions constants tools data]}]
+(defn api
+  "Gives the prompt's list of what a mission offers, from its parsed model context."
+  [{:keys [functions constants tools data]}]
   ;; Functions are the application's facade over its tools, so they hide them.
   (let [tools (when (empty? functions) tools)
         entries (concat functions constants tools data)]
