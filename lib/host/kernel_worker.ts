@@ -2,6 +2,7 @@
 
 import { type Diagnostic, PtcError } from "../config/diagnostic.ts";
 import type { Application, Input } from "../config/plan.ts";
+import { grantsOf } from "../kernel/environment.ts";
 import * as kernel from "../kernel/mod.ts";
 import type { CallFailure, ProviderDescription, ProviderPort } from "../kernel/provider_port.ts";
 import type { FormRequest, ReplSession, ReplSetup } from "../kernel/repl.ts";
@@ -56,6 +57,10 @@ const methods = {
       peer.fail(new PtcError("provider_unavailable"));
       port.close();
     };
+  },
+  checkGrants(id: number) {
+    const { compiled, providers } = applications.get(id)!;
+    grantsOf(compiled, providers);
   },
   async run(id: number, request: RunRequest) {
     const { compiled, input: given, providers } = applications.get(id)!;

@@ -27,6 +27,7 @@ const methods = {
   },
   acquire: (envValues: Readonly<Record<string, string>>, deadline: number) =>
     hub.acquire(envValues, deadline),
+  abandon: portMethods.close,
   probe: (alias: string) => hub.probe(alias),
   /** Answers a kernel worker on `port`. */
   serve: (port: MessagePort) => void connect(port, portMethods),

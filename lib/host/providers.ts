@@ -56,6 +56,10 @@ export class Providers {
     return await this.#worker.call("acquire", envValues, deadline);
   }
 
+  abandon(runId: string): void {
+    this.#worker.send("abandon", runId);
+  }
+
   probe(alias: string): Promise<ModelUsage | null> {
     return this.#worker.call("probe", alias);
   }

@@ -85,6 +85,16 @@ export class Session {
     kernel.send("close", this.#id);
   }
 
+  /** Throws now what every run would: that a component calls a tool that it is not granted. */
+  checkGrants(): Promise<void> {
+    return this.kernel.call("checkGrants", this.#id);
+  }
+
+  /** Cancels the provider calls of a run whose kernel worker is gone. */
+  abandon(runId: string): void {
+    this.#providers?.abandon(runId);
+  }
+
   probe(alias: string): Promise<ModelUsage | null> {
     return this.#providers!.probe(alias);
   }

@@ -1,0 +1,58 @@
+/** An application reduced to one mission, in which the caller's own program is evaluated. */
+
+import { PtcError } from "../config/diagnostic.ts";
+import type { Plan } from "../config/plan.ts";
+
+const INPUT_SCHEMA = {
+  type: "object",
+  properties: { program: { type: "string", description: "PTC-Lisp source: one or more forms." } },
+  required: ["program"],
+};
+
+/** An empty program is answered with the mission's API, as an agent's prompt would list it. */
+const workflow = (mission: string) =>
+  `(ns caller)
+(defn run [{:keys [program]}]
+  (if (str/blank? program)
+    {:outcome :returned
+     :value (agent.prompt/api (json/parse-string (kernel/mission-model-context ${mission})))}
+    (select-keys (kernel/eval-source ${mission} program)
+                 [:outcome :value :prints :prints_truncated? :kind :reason :details :wrote?])))`;
+
+/** Keeps the plan's limits and privacy, and of its providers only those granted to the mission. */
+export function missionPlan(plan: Plan, name: string): Plan {
+  const { application, selections } = plan;
+  const mission = application.missions.find((each) => each.name === name);
+  if (!mission) {
+    const declared = application.missions.map((each) => each.name).join(", ") || "none";
+    throw new PtcError("mission_undeclared", {
+      message: "the manifest declares no mission of that name",
+      remedy: `Name one that it declares: ${declared}.`,
+    });
+  }
+  const granted = selections.filter(({ alias }) => mission.providers.includes(alias));
+  // An inspection snapshot is read against its trace snapshot.
+  const needed = granted.flatMap(({ alias, config }) =>
+    "trace" in config ? [alias, config.trace] : [alias]
+  );
+  const dependencies = ["agent.prompt", "kernel"];
+  const source = workflow(JSON.stringify(name));
+  return {
+    ...plan,
+    selections: selections.filter(({ alias }) => needed.includes(alias)),
+    application: {
+      ...application,
+      components: [
+        ...dependencies.map((library) => ({ library })),
+        { id: "caller", file: "caller.clj", source, dependencies },
+      ],
+      entry: "caller/run",
+      missions: [mission],
+      contracts: {
+        input: { file: "input.json", schema: JSON.stringify(INPUT_SCHEMA) },
+        result: null,
+      },
+      providers: application.providers.filter(({ alias }) => needed.includes(alias)),
+    },
+  };
+}

@@ -1,0 +1,84 @@
+/** What a run takes from JavaScript, and what it gives back. */
+
+import { type Diagnostic, PtcError } from "../config/diagnostic.ts";
+import { INPUT, MAX_INPUT_BYTES } from "../config/input.ts";
+import type { Input } from "../config/plan.ts";
+import { parsePlain, stringifyPlain } from "../json/plain.ts";
+import { utf8Length } from "../json/text.ts";
+import type { RunOutcome, Usage } from "../kernel/outcome.ts";
+import { envelopeText, type Report } from "./envelope.ts";
+
+/** A JSON object, in which a `bigint` is an integer; or its text, or the text's UTF-8. */
+export type RunInput = object | string | Uint8Array;
+
+interface Finished {
+  /** The run's id, in its envelope, its events and the names of its artifacts. */
+  readonly runRef: string;
+  /**
+   * The result, with integers beyond 2^53 as `bigint`. It is undefined when there is none or it is
+   * private. A run that failed only to write an artifact has one.
+   */
+  readonly value: unknown;
+  /** The result as exact JSON text, or null when `value` is undefined. */
+  readonly json: string | null;
+  /** Calls, tokens and cost. Null if the run never started, or its worker was lost. */
+  readonly usage: Usage | null;
+  /** The envelope that `ptc run --envelope` would write, as JSON text. Safe to publish. */
+  readonly envelope: string;
+}
+
+/** How a run ended. The `terminal` part of an error may quote the run's data. */
+export type RunResult =
+  | Finished & { readonly ok: true; readonly error: null }
+  | Finished & { readonly ok: false; readonly error: Diagnostic };
+
+/** Throws a `PtcError` if `given` has no JSON form or is too large. */
+export function runInput(given: RunInput): Input {
+  const { source } = INPUT;
+  let content: string | Uint8Array;
+  try {
+    const encoded = typeof given === "string" || given instanceof Uint8Array;
+    content = encoded ? given : stringifyPlain(given);
+  } catch (cause) {
+    const remedy = "Pass only plain objects, arrays, strings, finite numbers, booleans and null.";
+    throw new PtcError("input_invalid", { source, detail: (cause as Error).message, remedy });
+  }
+  if ((typeof content === "string" ? utf8Length(content) : content.length) > MAX_INPUT_BYTES) {
+    const message = `the input is larger than ${MAX_INPUT_BYTES} bytes`;
+    throw new PtcError("document_limit_exceeded", { source, message });
+  }
+  return { content, source, file: null };
+}
+
+export function toRunResult(
+  report: Report,
+  outcome: RunOutcome | undefined,
+  withheld: boolean,
+): RunResult {
+  const json = outcome?.ok && !withheld ? outcome.result : null;
+  return new Result(report, json, outcome?.usage ?? null) as RunResult;
+}
+
+/** A caller wants the value or the envelope, seldom both, so each is built when it is read. */
+class Result implements Finished {
+  readonly ok: boolean;
+  readonly runRef: string;
+  readonly error: Diagnostic | null;
+  readonly #report: Report;
+  #value: unknown;
+
+  constructor(report: Report, readonly json: string | null, readonly usage: Usage | null) {
+    this.#report = report;
+    this.runRef = report.runRef;
+    this.error = report.failures[0] ?? null;
+    this.ok = this.error === null;
+  }
+
+  get value(): unknown {
+    return this.json === null ? undefined : this.#value ??= parsePlain(this.json);
+  }
+
+  get envelope(): string {
+    return envelopeText(this.#report);
+  }
+}
