@@ -81,6 +81,23 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     ],
     load: () => import("./repl/mod.ts"),
   },
+  serve: {
+    summary: "Serve applications over HTTP and as MCP tools",
+    operands: [`[NAME=]${TARGET}…`],
+    options: {
+      "host-config": hostConfig,
+      "env-file": envFile,
+      "port": { value: "PORT", help: "Listen on this port, not 4100; 0 takes a free one" },
+      "listen": { value: "ADDRESS", help: "Listen on this address, not 127.0.0.1" },
+      "allow-host": { value: "NAME", help: "Also answer to this Host", repeatable: true },
+      "max-runs": { value: "N", help: "Admit this many runs at once, not 1000" },
+      "stdio": { help: "Speak MCP on stdin and stdout, and do not listen" },
+      "mission": { value: "NAME", help: "Offer only run_ptc_lisp, over this mission's tools" },
+      verbose,
+    },
+    exclusive: [["stdio", "port"], ["stdio", "listen"], ["stdio", "allow-host"]],
+    load: () => import("./serve.ts"),
+  },
   validate: {
     summary: "Load and compile an application without starting anything",
     operands: [TARGET],

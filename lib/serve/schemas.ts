@@ -1,0 +1,21 @@
+import type { Application } from "../host/application.ts";
+import { type JsonObject, parseJson } from "../json/mod.ts";
+import { closeContract } from "../json/schema_contract.ts";
+
+/** An application's contracts as ordinary JSON Schemas, which spell out that objects are closed. */
+export function schemasOf(
+  application: Application,
+): { input: JsonObject; result: JsonObject | undefined; description: string | undefined } {
+  const [input, result] = [application.contracts.input, application.contracts.result].map(
+    (text) => {
+      if (text === null) return undefined;
+      const { $schema: _, $id: __, ...declared } = parseJson(text) as JsonObject;
+      return { ...declared, ...closeContract(declared), type: "object" } as JsonObject;
+    },
+  );
+  return {
+    input: input ?? { type: "object" },
+    result: application.private ? undefined : result,
+    description: typeof input?.description === "string" ? input.description : undefined,
+  };
+}
