@@ -76,7 +76,7 @@ export class Hub {
         const context = { ...this.#context, signal, credential, mask, launch };
         this.#providers.set(selection.alias, await checked.acquire(context));
       } catch (error) {
-        failure ??= signal.aborted ? outOfTime(selection) : error;
+        failure ??= signal.aborted ? outOfTime(selection, this.setup.limits) : error;
         this.#stopped.abort();
       }
     }));
@@ -105,19 +105,27 @@ export class Hub {
   }
 }
 
-function outOfTime(selection: Selection): PtcError {
+function outOfTime(selection: Selection, limits: Limits): PtcError {
   return new PtcError("provider_acquisition_timeout", {
     subject: providerSubject(selection, "acquisition"),
     provider_activity: true,
     detail: "The time allowed for the whole command ran out while the provider was starting.",
-    remedy: "Raise limits.run_duration_ms in the manifest, or for doctor " +
-      "limits.doctor_connectivity_timeout_ms in the host document.",
+    remedy: `Raise limits.run_duration_ms (${limits.run_duration_ms}) in the manifest, or for ` +
+      `doctor limits.doctor_connectivity_timeout_ms (${limits.doctor_connectivity_timeout_ms}) ` +
+      "in the host document.",
   });
 }
 
 /** Longest first, so that a secret that contains another is not left half visible. */
 function masker(secrets: string[]): (text: string) => string {
-  const forms = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  const forms = secrets.flatMap((secret) => [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    encodeURIComponent(secret.toWellFormed()),
+    new TextEncoder().encode(secret).toBase64(),
+    // A log may repeat one line of a PEM block, or one member of a JSON key.
+    ...secret.split(/\\n|[\r\n"]/).filter((part) => part.length >= 16),
+  ]);
   forms.sort((a, b) => b.length - a.length);
   return (text) => forms.reduce((masked, form) => masked.replaceAll(form, "[masked]"), text);
 }

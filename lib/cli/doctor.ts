@@ -19,9 +19,13 @@ export async function execute(invocation: Invocation): Promise<void> {
     args.get("host-config"),
     args.has("connect"),
   ];
-  if (path === undefined && connect || args.has("env-file") && !connect) {
-    const detail = "--connect needs a manifest or project, and --env-file needs --connect";
-    throw new PtcError("invalid_arguments", { detail, remedy: "Run `ptc help doctor`." });
+  if (path === undefined && connect) {
+    const remedy = "Name a manifest or project: --connect checks the providers that it selects.";
+    throw new PtcError("invalid_arguments", { remedy });
+  }
+  if (args.has("env-file") && !connect) {
+    const remedy = "Add --connect, or drop --env-file: without --connect no credential is read.";
+    throw new PtcError("invalid_arguments", { remedy });
   }
   const accounts = new ModelAccounts();
   let plan: Plan | undefined;

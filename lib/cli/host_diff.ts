@@ -4,6 +4,7 @@ import {
   type Host,
   installationDigest,
   loadHost,
+  loadPipedHost,
   providerSubject,
 } from "../config/mod.ts";
 import type { Invocation } from "./invocation.ts";
@@ -16,7 +17,8 @@ const TELLING =
   /^(source|type|model|base_url|credential|fixtures|directory|accepts_data|transport|command|args|cwd|env|endpoint|auth|oauth|tools)$/;
 
 export async function execute({ args, report }: Invocation): Promise<void> {
-  const [before, after] = args.operands.map((file) => loadHost(file));
+  const load = (file: string) => file === "-" ? loadPipedHost() : loadHost(file);
+  const [before, after] = [await load(args.operands[0]), await load(args.operands[1])];
   const changes = diffHosts(before, after);
   const stale = await staleRevisions(before, after);
   // Like every envelope, this one holds no endpoint, command or path.

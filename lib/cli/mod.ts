@@ -22,7 +22,7 @@ export async function main(line: string[]): Promise<number> {
   const envelopes: Destination[] = [];
   let verbose = false;
   try {
-    if (name === "--version" || name === "version") printLine(VERSION);
+    if (["version", "--version", "-v", "-V"].includes(name)) printLine(VERSION);
     else if (HELP.includes(name)) printLine(helpFor(joinName(words)[0] ?? name));
     else if (words.includes("--help") || words.includes("-h")) printLine(helpFor(name));
     else {
@@ -70,6 +70,12 @@ function findCommand(name: string): Command {
   if (group.length) {
     const remedy = `Use one of: ${group.map((one) => `ptc ${one}`).join(", ")}.`;
     throw new PtcError("invalid_command", { detail: `${name} is not a command`, remedy });
+  }
+  if (name.startsWith("-") || /[./]/.test(name)) {
+    throw new PtcError("invalid_command", {
+      detail: `${name} is not a command`,
+      remedy: "Put the command first, as in `ptc run ptc.json`. `ptc help` lists them.",
+    });
   }
   const detail = `${name} is not a command${suggestion(name, Object.keys(COMMANDS))}`;
   throw new PtcError("invalid_command", { detail });

@@ -34,7 +34,12 @@ function namedHost({ args }: Invocation): Host {
     if (hostConfig !== undefined) return loadHost(hostConfig);
     throw new PtcError("invalid_arguments", { remedy: "Name a project, or pass --host-config." });
   }
-  const host = loadTargetHost(openTarget(project), hostConfig);
-  if (!host) throw new PtcError("project_host_undeclared", { file: project });
-  return host;
+  const target = openTarget(project);
+  const host = loadTargetHost(target, hostConfig);
+  if (host) return host;
+  if (target.project) throw new PtcError("project_host_undeclared", { file: target.project.file });
+  throw new PtcError("invalid_arguments", {
+    detail: `${project} is not a project file`,
+    remedy: "Name a host document with --host-config FILE.",
+  });
 }

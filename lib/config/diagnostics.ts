@@ -19,7 +19,7 @@ const CATALOG = [
   { phase: "host", exit: 3, codes: {
     host_invalid: ["the host document breaks a rule", "See `ptc docs host`."],
     host_schema_invalid: ["the host document breaks its schema", "See `ptc docs schema-host`."],
-    host_unavailable: ["the host document cannot be read", "Check --host-config, or host.path in the project file."],
+    host_unavailable: ["the host document cannot be read", "Check the path, which the command line or host.path in the project file gives."],
     installation_endpoint_credentials_require_https: ["auth and oauth are never sent over plain http", "Use an https endpoint, or remove auth and oauth."],
     installation_endpoint_insecure_loopback_forbidden: ["allow_insecure_loopback is set on an https endpoint", "Remove allow_insecure_loopback."],
     installation_endpoint_insecure_loopback_required: ["the endpoint uses plain http without allow_insecure_loopback", 'Use https, or for a server on 127.0.0.1 set "allow_insecure_loopback": true.'],
@@ -177,7 +177,7 @@ const CATALOG = [
     initialization_failed: ["the project could not be written", "Check the folder's permissions and free space."],
     initialization_parent_missing: ["the folder above the new project is missing", "Create it first."],
     initialization_parent_unusable: ["the folder above the new project cannot be written to", "Choose another place."],
-    initialization_target_exists: ["something of that name is already there", "Choose a new name."],
+    initialization_target_exists: ["something of that name is already there", "Name a folder that does not exist yet."],
     inspection_publication_failed: ["the inspection file could not be written", "Check the folder's permissions and free space."],
     recovery_cleanup_failed: ["a temporary private file could not be removed", "Delete the .ptc-private-* entry beside the result."],
     result_publication_failed: ["the result file could not be written", "Check the folder's permissions and free space."],

@@ -4,6 +4,7 @@ import type * as z from "zod/mini";
 import type { Schema } from "../../schemas/parts.ts";
 import { follow, validate, type Violation } from "../../schemas/violation.ts";
 import {
+  isJsonObject,
   type Json,
   JsonError,
   type JsonPath,
@@ -98,15 +99,22 @@ export function parseDocument(document: DocumentText, schema?: () => Schema): Do
         remedy: "Keep one of the two.",
       });
     }
-    const relaxed = cause.reason === "comment" || cause.reason === "trailing_comma";
     throw new PtcError(cause.reason === "depth" ? kind.codes.tooLarge : kind.codes.syntax, {
       ...parts,
       message: `${kind.noun} cannot be parsed: ${cause.message}`,
-      remedy: relaxed
-        ? "Remove it, or give the file a name that ends in .jsonc."
-        : "Correct the JSON there.",
+      remedy: syntaxRemedy(file, cause),
     });
   }
+}
+
+function syntaxRemedy(file: string, { reason }: JsonError): string {
+  if (file.endsWith(".clj")) {
+    return "Name the manifest that lists this file; `ptc init DIR` writes one.";
+  }
+  const relaxed = reason === "comment" || reason === "trailing_comma";
+  return relaxed
+    ? "Remove it, or give the file a name that ends in .jsonc."
+    : "Correct the JSON there.";
 }
 
 /** The file, line and column of the value at `path`. */
@@ -141,5 +149,26 @@ export function decode<S extends Schema>(
     ...position(document, at),
     detail: path.length > 0 ? follow(schema, path).description : undefined,
     remedy,
+    ...mixUp(document),
   });
+}
+
+/** What to say if the document is of another kind than the command took it for. */
+function mixUp({ kind, value }: Document): DiagnosticParts | undefined {
+  if (!isJsonObject(value)) return;
+  const [isHost, isApplication] = [
+    "install" in value,
+    "workflow" in value || "application" in value,
+  ];
+  if (kind.source.kind === "host" && isApplication && !isHost) {
+    const detail = "This looks like a manifest or project file.";
+    return { detail, remedy: 'Name the host document, which has "install".' };
+  }
+  if (kind.source.kind === "application" && isHost && !isApplication) {
+    const remedy = "Name the manifest or project file, and pass this one with --host-config.";
+    return { detail: "This looks like a host document.", remedy };
+  }
+  if (kind.source.kind === "application" && "application" in value && !("workflow" in value)) {
+    return { detail: "This looks like a project file.", remedy: 'Give it "kind": "ptc-project".' };
+  }
 }

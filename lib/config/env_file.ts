@@ -19,19 +19,32 @@ export function readEnvFile(
   reference: FileReference,
   selections: readonly Pick<Selection, "credentials">[],
 ): Record<string, string> {
-  const text = orRefuse(() => readText(reference, 1_000_000), (cause) => {
-    const file = joinPath(reference.within ?? ".", reference.path);
-    return new PtcError(CODES[cause.reason], {
-      message: `the env file ${cause.message}`,
-      file,
-      cause,
-    });
-  });
+  const file = joinPath(reference.within ?? ".", reference.path);
+  const text = orRefuse(
+    () => readText(reference, 1_000_000),
+    (cause) =>
+      new PtcError(CODES[cause.reason], { message: `the env file ${cause.message}`, file, cause }),
+  );
   const bound = new Set(
     selections.flatMap((one) => Object.values(one.credentials)).flatMap((from) =>
       "env" in from ? [from.env] : []
     ),
   );
-  const assigned = Object.entries(parseEnv(text.replace(/\r\n?/g, "\n")) as Record<string, string>);
-  return Object.fromEntries(assigned.filter(([name]) => bound.has(name)));
+  // After `KEY=` and a space, the parser would take the next line, often another secret, as the value.
+  const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/^([^="']+=)\s+$/, "$1"));
+  const values = parseEnv(lines.join("\n")) as Record<string, string>;
+  lines.forEach((line, i) => {
+    const [start, name] = /^\s*(?:(?:export|set)\s+|\$env:)?([\w.-]+)/i.exec(line) ?? [];
+    const remedy = bound.has(name!) && misreading(line.slice(start!.length), name!, values);
+    if (!remedy) return;
+    const message = "a line of the env file has no clear meaning";
+    throw new PtcError("environment_file_unreadable", { message, file, line: i + 1, remedy });
+  });
+  return Object.fromEntries(Object.entries(values).filter(([name]) => bound.has(name)));
+}
+
+/** The remedy, if a line that goes on with `rest` would yield a cut value, or the process's. */
+function misreading(rest: string, name: string, values: object): string | undefined {
+  if (!Object.hasOwn(values, name)) return `Write it as ${name}=value, or remove it.`;
+  if (/^\s*=\s*[^\s"'`#][^\s#]*#/.test(rest)) return "Put a value that holds # in quotes.";
 }

@@ -41,7 +41,18 @@ export function hostReference(hostDir: string, path: string): FileReference {
  * path, the reference starts there and must end there.
  */
 export function resolvePath({ path, within }: FileReference): string {
-  const real = attempt(() => Deno.realPathSync(joinPath(within ?? ".", path)));
+  const written = joinPath(within ?? ".", path);
+  let real: string;
+  try {
+    real = Deno.realPathSync(written);
+  } catch (cause) {
+    // A pipe, such as the shell's `<(…)`, exists and yet has no path.
+    throw new FileError(
+      attempt(() => Deno.statSync(written)).isFile ? "unreadable" : "not_regular",
+      undefined,
+      cause,
+    );
+  }
   if (within === null || real === within || real.startsWith(joinPath(within, ""))) return real;
   throw new FileError("outside");
 }

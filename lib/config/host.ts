@@ -8,13 +8,17 @@ import type { DiagnosticCode } from "./diagnostics.ts";
 import {
   decode,
   type Document,
+  type DocumentText,
   faultAt,
+  fileFault,
   type Kind,
+  MAX_DOCUMENT_BYTES,
   parseDocument,
   position,
   readDocument,
 } from "./document.ts";
 import { endpointFault } from "./endpoint.ts";
+import { decodeText, FileError, readStdin } from "./files.ts";
 import { budgetFaults, type Fault, installationFaults } from "./host_rules.ts";
 import type { Host, Installation } from "./installation.ts";
 import { installedLimits, limitRows, type Limits } from "./limits.ts";
@@ -37,8 +41,20 @@ export function loadHost(
   file: string,
   reference: FileReference = { path: file, within: null },
 ): Host {
+  return decodeHost(readDocument(HOST, reference, file));
+}
+
+/** Loads a host document from standard input, for a command that follows none of its paths. */
+export async function loadPipedHost(): Promise<Host> {
+  const text = await readStdin(MAX_DOCUMENT_BYTES).then(decodeText).catch((error) => {
+    throw error instanceof FileError ? fileFault(HOST, "stdin", error) : error;
+  });
+  return decodeHost({ kind: HOST, file: "stdin", dir: Deno.cwd(), text });
+}
+
+function decodeHost(text: DocumentText): Host {
   const schema = hostSchema(limitRows());
-  const document = parseDocument(readDocument(HOST, reference, file), () => schema);
+  const document = parseDocument(text, () => schema);
   checkRevisionsAndEndpoints(document);
   const decoded = decode(document, schema, (violations) => {
     const structural = violations.find(({ path }) => path[0] !== "limits" || path.length === 1);
@@ -48,7 +64,7 @@ export function loadHost(
   });
   const limits = installedLimits(decoded.limits);
   const host: Host = {
-    file,
+    file: document.file,
     dir: document.dir,
     credentials: new Map(Object.entries(decoded.credentials ?? {})),
     install: new Map(

@@ -1,6 +1,7 @@
 /** Finds and reads a run's input. The kernel parses it. */
 
 import { type JsonObject, stringifyJson } from "../json/mod.ts";
+import { type DiagnosticParts, PtcError } from "./diagnostic.ts";
 import { fileFault, type Kind, REFERENCE_CODES } from "./document.ts";
 import { FileError, orRefuse, readBytes, readStdin, resolvePath } from "./files.ts";
 import { besideManifest, MANIFEST, type Manifest } from "./manifest.ts";
@@ -23,7 +24,11 @@ export async function loadInput(
     const file = within === null ? path : besideManifest(document, path);
     const content = orRefuse(
       () => readBytes({ path, within }, MAX_INPUT_BYTES),
-      (error) => fileFault({ ...INPUT, source }, file, error),
+      (error) =>
+        PtcError.from(
+          fileFault({ ...INPUT, source }, file, error).diagnostic,
+          stdinHint(path, error),
+        ),
     );
     return { content, source, file };
   };
@@ -39,6 +44,12 @@ export async function loadInput(
   if ("path" in declared.input) return read(declared.input.path, document.dir, MANIFEST.source);
   const { value } = (document.value as JsonObject).input as JsonObject;
   return { content: stringifyJson(value), source: MANIFEST.source, file: null };
+}
+
+/** JSON text or a pipe in place of a file is a wish for standard input. */
+function stdinHint(path: string, { reason }: FileError): DiagnosticParts {
+  if (!/^\s*\{/.test(path) && reason !== "not_regular") return {};
+  return { remedy: "Name a file, or pipe the JSON in and pass - in its place." };
 }
 
 /**

@@ -4,10 +4,10 @@ const [CR, LF, BOM] = [0x0d, 0x0a, [0xef, 0xbb, 0xbf]];
 
 /** Component source with LF line ends, so that its meaning and digest are the same everywhere. */
 export function normalizeSource(text: string): string {
-  return text.replaceAll("\r\n", "\n");
+  return text.replace(/\r\n?/g, "\n");
 }
 
-/** Whether the file `saved` has bytes that its source lacks. */
+/** Whether the file `saved` may have bytes that its source lacks. */
 export function losesBytes(saved: Uint8Array): boolean {
   return hasBom(saved) || saved.includes(CR);
 }

@@ -80,9 +80,13 @@ function readTarget(path: string): DocumentText {
     if (!(error instanceof PtcError) || error.diagnostic.code !== "application_not_found") {
       throw error;
     }
+    const found = [...Deno.readDirSync(path)].map(({ name }) => joinPath(path, name))
+      .filter((file) => /(^|[./])ptc(-project)?\.jsonc?$/.test(file)).sort();
     throw PtcError.from(error.diagnostic, {
       message: "the folder has no ptc-project.json",
-      remedy: "Name the manifest or project file itself, or start a project with `ptc init DIR`.",
+      remedy: found.length
+        ? `Name the file to use: ${found.slice(0, 8).join(", ")}.`
+        : "Name the manifest or project file itself, or start a project with `ptc init DIR`.",
     });
   }
 }

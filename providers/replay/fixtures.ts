@@ -13,6 +13,7 @@ import {
   parseJson,
   stringifyJson,
   utf8Length,
+  WholeFloat,
 } from "../../lib/json/mod.ts";
 import type { CallResult, ModelUsage } from "../../lib/kernel/provider_port.ts";
 import { decimalOf, microunits } from "../llm/money.ts";
@@ -56,7 +57,8 @@ function readLine(line: string, maxBytes: number, refuse: (rule: string) => neve
     refuse(`may have only the keys ${KEYS.join(", ")}`);
   }
   const { schema_version, request_hash: hash, response, responses = [response] } = entry;
-  if (schema_version !== 1) refuse("needs schema_version 1");
+  const version = schema_version instanceof WholeFloat ? schema_version.value : schema_version;
+  if (version !== 1) refuse("needs schema_version 1");
   if (typeof hash !== "string" || !/^sha256:[\da-f]{64}$/.test(hash)) {
     return refuse('needs a request_hash of "sha256:" and 64 lowercase hex digits');
   }

@@ -76,3 +76,17 @@ Deno.test("each fault of an env file has its own code", async () => {
     ["invalid_utf8", { "vars.env": new Uint8Array([0xff]) }],
   ]) assert.equal((await refusal(readEnv(files))).code, `environment_file_${code}`);
 });
+
+Deno.test("an env file never yields another line, a cut value or a silent fallback", async () => {
+  const read = (text) => readEnv({ "vars.env": text });
+  assert.deepEqual(await read("A= \nOTHER=secret\nB=b # note\nC.x: 1"), { A: "", B: "b" });
+  for (const line of ["A=a#b", "A: a", "set A=a", "$env:A='a'", "A"]) {
+    await assert.rejects(async () => await read(`B=1\n${line}\n`), ({ diagnostic }) => {
+      assert.deepEqual([diagnostic.code, diagnostic.terminal.line], [
+        "environment_file_unreadable",
+        2,
+      ]);
+      return true;
+    });
+  }
+});

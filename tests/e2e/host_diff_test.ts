@@ -21,6 +21,13 @@ Deno.test("a default written out is no change", async () => {
   assert.deepEqual([code, stdout], [0, "No change.\n"]);
 });
 
+Deno.test("either document may come from stdin", async () => {
+  using app = folder({ "new.json": { install: {} } });
+  const stdin = JSON.stringify({ install: { files } });
+  const { stdout } = await app.ptc(["host", "diff", "-", "new.json"], { stdin });
+  assert.match(stdout, /^narrows +install\/files: removed/);
+});
+
 Deno.test("a changed declaration fails until its revision changes too", async () => {
   const wider = { ...files, tools: { read, write: { as: "files.write", effect: "write" } } };
   const stale = await diff({ install: { files } }, { install: { files: wider } });

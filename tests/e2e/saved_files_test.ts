@@ -45,6 +45,7 @@ function project(selector) {
 const EDITORS = {
   "a BOM and CRLF": (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,
   "blank lines and trailing spaces": (text) => `\n \n${text.trimEnd()} \t\n\n`,
+  "CR line ends": (text) => text.replaceAll("\n", "\r"),
   "no last line end": (text) => text.trimEnd(),
 };
 
