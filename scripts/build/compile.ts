@@ -26,7 +26,7 @@ function compile(target: string, dir: string, names: string[], out: string): str
     cwd: dir,
   }).outputSync();
   const said = new TextDecoder().decode(stderr);
-  if (!success && /Failed downloading/.test(said)) {
+  if (!success && /Setting up base binary/.test(said)) {
     throw new Error(
       "Deno could not download denort, the runtime that `deno compile` needs.\n" +
         "`deno task build:portable` writes a single file for this machine and downloads nothing.",
