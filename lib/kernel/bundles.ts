@@ -5,7 +5,13 @@ import { applyOverride } from "../config/override_target.ts";
 import type { Component, ComponentOverride } from "../config/plan.ts";
 import { savedOffset } from "../config/source.ts";
 import { domainDigest, nearest, sha256Hex } from "../json/mod.ts";
-import { type Bundle, BundleError, compileBundle, type LispError } from "../lisp/mod.ts";
+import {
+  type Bundle,
+  BundleError,
+  type CallFrame,
+  compileBundle,
+  type LispError,
+} from "../lisp/mod.ts";
 import { LIBRARIES } from "../preludes/mod.ts";
 
 /** One component of a bundle, with the source that is in force. */
@@ -61,7 +67,8 @@ export async function compileCode(
   }
 }
 
-function expand(components: readonly Component[], dir: string): Map<string, Unit> {
+/** The components and the libraries that they bring, by id. Throws a `PtcError`. */
+export function expand(components: readonly Component[], dir: string): Map<string, Unit> {
   const units = new Map<string, Unit>();
   const named = new Set<string>();
   const addLibrary = (id: string) => {
@@ -105,7 +112,10 @@ function invalid(detail: string, remedy: string): PtcError {
  * An error's message and place, as parts of a diagnostic. The place is the innermost one outside
  * the shipped libraries, since that is the code that the user can change.
  */
-export function placeOf(error: LispError, units: readonly Unit[]): DiagnosticParts {
+export function placeOf(
+  error: Partial<Pick<LispError, "location" | "message">> & { calls: readonly CallFrame[] },
+  units: readonly Unit[],
+): DiagnosticParts {
   const places = [error.location, ...error.calls.map((call) => call.location)]
     .filter((location) => location !== undefined)
     .map((at) => ({ at, unit: units.find((unit) => unit.sourceName === at.source) }));
@@ -129,7 +139,7 @@ export function placeOf(error: LispError, units: readonly Unit[]): DiagnosticPar
 }
 
 /** The components, each after its dependencies and otherwise by id, and a hash of them all. */
-export async function preludeOf({ units }: Code): Promise<Prelude> {
+export async function preludeOf({ units }: Pick<Code, "units">): Promise<Prelude> {
   const waiting = units.toSorted((a, b) => a.id < b.id ? -1 : 1);
   const ordered: Unit[] = [];
   const index = new Map<string, number>();

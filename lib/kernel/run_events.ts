@@ -31,7 +31,20 @@ export function stoppedData(run: Run, resultHash: string | undefined): EventData
   };
   const result = resultHash && { result_hash: `sha256:${resultHash}` };
   if (!failure) return { outcome: "ok", reason: null, ...result, usage };
-  return { outcome: "error", reason: failure.diagnostic.code, ...failure.facts, usage };
+  const reason = failure.diagnostic.code;
+  return { outcome: "error", reason, ...failure.facts, ...locationOf(run), usage };
+}
+
+/** The place in a component at which a normal run failed. The trace already names every component. */
+function locationOf({ failure, grants, private: isPrivate }: Run): EventData | undefined {
+  const { source, terminal: { line, column = 1 } } = failure!.diagnostic;
+  if (isPrivate || !line) return undefined;
+  for (const { units, facts: { mission_name } } of [grants.workflow, ...grants.missions.values()]) {
+    const unit = units.find(({ sourceName }) => sourceName === source?.name);
+    if (!unit) continue;
+    const mission = mission_name && { mission: mission_name };
+    return { location: { component_id: unit.id, line, column, ...mission } };
+  }
 }
 
 async function describe({ application, grants, options }: Run): Promise<EventData> {

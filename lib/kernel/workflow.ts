@@ -1,9 +1,9 @@
 /** One run from start to end: the workflow's entry, its result, and the outcome. */
 
-import { diagnostic, PtcError } from "../config/diagnostic.ts";
+import { type Diagnostic, diagnostic, PtcError } from "../config/diagnostic.ts";
 import { canonicalJson, sha256Hex } from "../json/mod.ts";
-import { type LispError, type Outcome, toJson, type Value } from "../lisp/mod.ts";
-import { placeOf } from "./bundles.ts";
+import { type CallFrame, type LispError, type Outcome, toJson, type Value } from "../lisp/mod.ts";
+import { placeOf, type Unit } from "./bundles.ts";
 import type { Compiled } from "./compile.ts";
 import { contractFailure } from "./contracts.ts";
 import { evaluationOptions } from "./dispatch.ts";
@@ -94,7 +94,7 @@ async function execute(run: Run, input: RunInput): Promise<string | undefined> {
   }
   if (outcome.status === "failed") {
     const kind = run.events && await failureKind(outcome.value);
-    run.stop(failureOf(run, outcome.value), kind);
+    run.stop(placed(failureOf(run, outcome.value), outcome.calls, workflow.units), kind);
   } else if (outcome.status === "error" && !run.failure) {
     stopForError(scope, outcome.error, remaining <= limits.workflow_timeout_ms);
   }
@@ -108,6 +108,19 @@ async function execute(run: Run, input: RunInput): Promise<string | undefined> {
     duration_ms: Math.floor(performance.now() - started),
   });
   return result;
+}
+
+/** An explicit failure that has no place gets that of its `fail`, or of the call that led to it. */
+function placed(
+  failure: Diagnostic,
+  calls: readonly CallFrame[],
+  units: readonly Unit[],
+): Diagnostic {
+  const { source, span = null, file, line, column, excerpt } = placeOf({ calls }, units);
+  const isOwn = units.some((unit) => !unit.shipped && unit.sourceName === source?.name);
+  if (!isOwn || failure.code !== "explicit_failure" || failure.terminal.line) return failure;
+  const terminal = { ...failure.terminal, file, line, column, excerpt };
+  return { ...failure, source: source!, span, terminal };
 }
 
 function stopForError(scope: Scope, error: LispError, runEndsFirst: boolean): void {

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../json/value.ts";
-import type { LispError } from "./runtime/errors.ts";
+import type { CallFrame, LispError } from "./runtime/errors.ts";
 import type { Value } from "./values/types.ts";
 
 /** The limits of one evaluation. */
@@ -69,7 +69,7 @@ export type Outcome =
   & { prints: string[] }
   & (
     | { status: "continued" | "returned"; value: Value; definitions: Definitions }
-    | { status: "failed"; value: Value }
+    | { status: "failed"; value: Value; calls: readonly CallFrame[] }
     | { status: "error"; error: LispError }
   );
 

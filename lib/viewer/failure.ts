@@ -6,7 +6,7 @@ import { limitBreach, limitRows } from "../config/limits.ts";
 import { loadManifest } from "../config/manifest.ts";
 import { readManifest, type Target } from "../config/target.ts";
 import { preludeIn, type Trace } from "../evidence/trace.ts";
-import { compileCode, preludeOf, type Unit } from "../kernel/bundles.ts";
+import { expand, preludeOf, type Unit } from "../kernel/bundles.ts";
 import type { EventData } from "../kernel/outcome.ts";
 import type { Inspected } from "./blocks.ts";
 import { at, flatten, numberAt, textAt } from "./fields.ts";
@@ -78,8 +78,8 @@ async function unitsWithHash(
   try {
     const manifest = loadManifest(readManifest(target));
     const { components } = manifest.missions.find(({ name }) => name === mission) ?? manifest;
-    const code = await compileCode(components, null, ".");
-    return (await preludeOf(code)).hash === hash ? code.units : [];
+    const units = [...expand(components, ".").values()];
+    return (await preludeOf({ units })).hash === hash ? units : [];
   } catch (error) {
     // Old runs stay readable while the application is being edited.
     if (error instanceof PtcError) return [];

@@ -165,3 +165,12 @@ Deno.test("concurrent runs of one application share no state", async () => {
   }));
   results.forEach(({ result, trace }, n) => assert.deepEqual([result, trace], [`${n}`, null]));
 });
+
+Deno.test("an explicit failure has its line, which only a normal trace records", async () => {
+  const body = `(mapv (fn [n]\n(if (= n 900) (fail n) n)) (range 1000))`;
+  const { diagnostic: { terminal }, events } = await run(body);
+  assert.deepEqual([terminal.file, terminal.line, terminal.column], ["main.clj", 4, 15]);
+  assert.deepEqual(events.at(-1).data.location, { component_id: "main", line: 4, column: 15 });
+  const secret = await run(body, { options: { private: true } });
+  assert.equal(secret.events.at(-1).data.location, undefined);
+});

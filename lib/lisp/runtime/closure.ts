@@ -91,7 +91,7 @@ export function attempt(closure: Closure, args: Value[]): Result {
       return result;
     } catch (thrown) {
       machine.attempting = false;
-      if (thrown instanceof Exit) throw thrown;
+      if (thrown instanceof Exit && thrown.status === "returned") throw thrown;
       code.pauses = thrown === ABANDON;
       code.attemptFrom = evaluation.task.stack.length * 2 + 1;
       machine.top = top;

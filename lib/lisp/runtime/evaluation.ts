@@ -260,7 +260,7 @@ export class Evaluation {
       : !(result instanceof Exit)
       ? { status: "continued", value: result, definitions, prints }
       : result.status === "failed"
-      ? { status: "failed", value: result.value, prints }
+      ? { status: "failed", value: result.value, calls: result.calls, prints }
       : { status: "returned", value: result.value, definitions, prints };
     this.outcome = { value };
   }

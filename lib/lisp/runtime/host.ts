@@ -6,7 +6,7 @@ import { Keyword } from "../values/keyword.ts";
 import { isMap, mapGet } from "../values/map.ts";
 import type { Steps, Value } from "../values/types.ts";
 import { requirePausable } from "./call.ts";
-import { LispError, mention } from "./errors.ts";
+import { type CallFrame, LispError, mention } from "./errors.ts";
 import type { Evaluation } from "./evaluation.ts";
 import { machine, refuel, withoutLimits } from "./machine.ts";
 import { Native } from "./native.ts";
@@ -16,6 +16,9 @@ const MAX_NAMES_SHOWN = 30;
 
 /** Thrown by `return` and `fail`. */
 export class Exit {
+  /** The innermost calls that a `fail` left, innermost first. */
+  readonly calls: CallFrame[] = [];
+
   constructor(readonly status: "returned" | "failed", readonly value: Value) {}
 }
 

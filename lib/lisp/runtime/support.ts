@@ -7,6 +7,7 @@ import { callable, NEXT } from "./call.ts";
 import { attempt, Closure, Overloads } from "./closure.ts";
 import { asLispError, LispError } from "./errors.ts";
 import { readCell } from "./globals.ts";
+import { Exit } from "./host.ts";
 import { ABANDON, machine, refuel } from "./machine.ts";
 
 const MAX_CALLS_SHOWN = 12;
@@ -15,9 +16,10 @@ const MAX_CALLS_SHOWN = 12;
 function trace(thrown: unknown, routine: Routine, at: Span): unknown {
   if (machine.attempting) return thrown;
   const error = asLispError(thrown);
-  if (error instanceof LispError && error.calls.length < MAX_CALLS_SHOWN) {
+  const isFault = error instanceof LispError || error instanceof Exit && error.status === "failed";
+  if (isFault && error.calls.length < MAX_CALLS_SHOWN) {
     const location = routine.source.locate(at);
-    error.location ??= location;
+    if (error instanceof LispError) error.location ??= location;
     error.calls.push({ name: routine.name, location });
   }
   return error;
