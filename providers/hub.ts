@@ -37,6 +37,8 @@ export class Hub {
   readonly #providers = new Map<string, Provider>();
   readonly #stopped = new AbortController();
   readonly port: LocalPort;
+  /** Takes every credential that has been resolved out of a text. */
+  mask: (text: string) => string = (text) => text;
 
   constructor(private readonly setup: HubSetup, private readonly services: HubServices) {
     this.#context = { hostDir: setup.hostDir, limits: setup.limits, warn: services.warn };
@@ -65,7 +67,7 @@ export class Hub {
     const selected = [...this.#checked].map(([selection, checked]) => (
       { selection, checked, credentials: resolveCredentials(selection, sources) }
     ));
-    const mask = masker([...resolved.values()]);
+    const mask = this.mask = masker([...resolved.values()]);
     const { signal } = this.#stopped;
     const disarm = atDeadline(deadline, () => this.#stopped.abort());
     let failure: unknown;

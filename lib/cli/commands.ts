@@ -36,6 +36,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       "output": { value: "FILE", help: "Also write the result to this new file" },
       "private-output": { value: "FILE", help: "Write the result to this new file only" },
       "trace-dir": { value: "DIR", help: "Write the trace into this folder" },
+      "inspect": { value: "FILE", help: "Also keep the run's data, in a new *.inspection.jsonl" },
       "component-override-descriptor": { value: "FILE", help: "Replace one component's source" },
       envelope,
       verbose,
@@ -116,6 +117,17 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       verbose,
     },
     load: () => import("./doctor.ts"),
+  },
+  transcript: {
+    summary: "Write a run's model conversation to a private file; every option is required",
+    operands: ["RUN_ID"],
+    options: {
+      "traces": { value: "DIR", help: "The folder that holds the run's trace" },
+      "inspection": { value: "DIR", help: "The folder that holds its inspection file" },
+      "private-unattended": { help: "Confirm that prompts and answers may be written out" },
+      "private-output": { value: "FILE", help: "A new file, in a folder apart from those two" },
+    },
+    load: () => import("./transcript.ts"),
   },
   viewer: {
     summary: "Browse a project's runs in a web page",

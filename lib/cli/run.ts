@@ -36,6 +36,7 @@ export async function execute(invocation: Invocation): Promise<void> {
   });
   const delivery = new Delivery(report, plan, {
     traceDir: args.get("trace-dir"),
+    inspect: args.get("inspect"),
     output: args.get("output"),
     privateOutput: args.get("private-output"),
   });

@@ -183,6 +183,11 @@ const CATALOG = [
     result_publication_failed: ["the result file could not be written", "Check the folder's permissions and free space."],
     trace_publication_failed: ["the trace could not be written", "Check the folder's permissions and free space."],
   } },
+  { phase: "transcript", exit: 7, codes: {
+    ambiguous_evidence: ["the turns can be put together in more than one way", "Read them in `ptc viewer`, or in the turns collection; running again will not help."],
+    evidence_unavailable: ["the run's trace or inspection file cannot be used", "Check RUN_ID, --traces and --inspection."],
+    incomplete_evidence: ["part of the conversation was not recorded", "Read what there is in `ptc viewer`, or run again with higher event limits."],
+  } },
   { phase: "internal", exit: 70, codes: {
     internal_error: ["ptc itself failed", "Please report this, with the command that you ran."],
   } },

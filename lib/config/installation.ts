@@ -187,6 +187,12 @@ export function destinationOf(source: Source): "workflow" | "mission" {
   return source === "llm" || source === "llm_replay" ? "workflow" : "mission";
 }
 
+/** How an installation is authorized, beyond any credential that it binds. */
+export function authorizationMode(installation: Installation): "none" | "oauth" {
+  const transport = installation.source === "mcp" ? installation.transport : undefined;
+  return transport?.type === "streamable_http" && transport.oauth ? "oauth" : "none";
+}
+
 /** The names of the credentials that an installation binds, an OAuth client secret included. */
 export function boundCredentials(installation: Installation): string[] {
   if (installation.source === "llm") {

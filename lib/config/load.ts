@@ -2,6 +2,7 @@
 
 import { folderOf } from "./files.ts";
 import { loadInput } from "./input.ts";
+import { authorizationMode } from "./installation.ts";
 import { installedLimits } from "./limits.ts";
 import { grantLimits, loadManifest, refuseFixedIds } from "./manifest.ts";
 import type { Plan, SelectedProvider, Selection } from "./plan.ts";
@@ -91,6 +92,7 @@ export function publicFacts(selection: Selection): SelectedProvider {
     revision: installation.installation_revision,
     dataClass: installation.data_class,
     acceptsData: installation.accepts_data,
+    authorizationMode: authorizationMode(installation),
     config: JSON.stringify(config),
     timeoutMs: "timeout_ms" in config ? config.timeout_ms : live?.config.request_timeout_ms ?? null,
     model: "max_calls" in config

@@ -71,6 +71,7 @@ export interface SelectedProvider extends Occurrence {
   readonly revision: string;
   readonly dataClass: DataClass;
   readonly acceptsData: readonly DataClass[];
+  readonly authorizationMode: "none" | "oauth";
   /** The selection's `config`, as JSON text. */
   readonly config: string;
   /** The deadline of one call. Null for replay and snapshots. */

@@ -2,10 +2,10 @@
 
 import { joinPath } from "../config/files.ts";
 import { compareUtf8 } from "../json/mod.ts";
+import { INSPECTION_SUFFIX } from "../kernel/inspection_record.ts";
 import { demand, EvidenceError } from "./error.ts";
 import {
   hashMembers,
-  INSPECTION_SUFFIX,
   type Isolated,
   listFolder,
   type Member,

@@ -18,8 +18,6 @@ export interface Isolated {
   readonly error: EvidenceError;
 }
 
-export const INSPECTION_SUFFIX = ".inspection.jsonl";
-
 /** How often a folder is read before a concurrent writer is blamed. */
 const ATTEMPTS = 3;
 const NEWLINE = 0x0a;

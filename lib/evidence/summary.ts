@@ -1,9 +1,10 @@
 /** What can be said of a run without showing its activity. */
 
 import type { JsonObject } from "../json/mod.ts";
+import { INSPECTION_SUFFIX } from "../kernel/inspection_record.ts";
 import type { EventData, Money, Spend, TraceEvent } from "../kernel/outcome.ts";
 import { demand } from "./error.ts";
-import { INSPECTION_SUFFIX, readEnds } from "./folder.ts";
+import { readEnds } from "./folder.ts";
 import { parseLine } from "./lines.ts";
 import { asEvent, droppedBy, objectIn, type Trace, TRACE_VERSION } from "./trace.ts";
 

@@ -1,8 +1,9 @@
-/** Where a run's trace and result go, and what became of each. */
+/** Where a run's trace, inspection file and result go, and what became of each. */
 
 import { type Diagnostic, PtcError } from "../config/diagnostic.ts";
 import { joinPath } from "../config/files.ts";
 import type { Plan } from "../config/plan.ts";
+import { INSPECTION_SUFFIX } from "../kernel/inspection_record.ts";
 import { Destination, type DestinationCodes } from "./destination.ts";
 import { diagnosticOf } from "./failure.ts";
 
@@ -17,6 +18,7 @@ export type ArtifactState =
 /** Destinations from the command line. Each wins over the project's. */
 export interface Requested {
   readonly traceDir?: string;
+  readonly inspect?: string;
   readonly output?: string;
   readonly privateOutput?: string;
   /** Set when a private run may go ahead with no file for its result. */
@@ -52,6 +54,11 @@ export class Artifacts {
     const name = this.private ? `${runRef}.private` : runRef;
     const traceDir = requested.traceDir ?? (project?.trace ? `${project.root}/traces` : undefined);
     if (traceDir) this.#want("trace", joinPath(traceDir, `${name}.jsonl`));
+    const inspection = requested.inspect ??
+      (project?.inspection
+        ? `${project.root}/inspection/${runRef}${INSPECTION_SUFFIX}`
+        : undefined);
+    if (inspection) this.#want("inspection", inspection);
     const result = requested.privateOutput ?? requested.output ??
       (project?.result ? `${project.root}/results/${name}.json` : undefined);
     if (result) this.#want("result", result);
@@ -63,7 +70,16 @@ export class Artifacts {
 
   /** Checks every destination before any provider starts. `taken` are other outputs' paths. */
   reserve(taken: readonly string[]): void {
-    const { output, resultOptional } = this.requested;
+    const { output, resultOptional, inspect } = this.requested;
+    if (inspect !== undefined && !inspect.endsWith(INSPECTION_SUFFIX)) {
+      throw new PtcError("invalid_inspection_destination", { file: inspect });
+    }
+    if (inspect !== undefined && !this.wants("trace")) {
+      throw new PtcError("invalid_inspection_destination", {
+        message: "an inspection file can be read only beside its run's trace",
+        remedy: "Pass --trace-dir DIR as well.",
+      });
+    }
     if (this.private && (output || !(resultOptional || this.wants("result")))) {
       throw new PtcError("private_destination_required");
     }

@@ -1,12 +1,14 @@
 /** What one run leaves: its artifacts and its part of the envelope. Every frontend delivers so. */
 
-import { PtcError } from "../config/diagnostic.ts";
+import { diagnostic, PtcError } from "../config/diagnostic.ts";
 import type { Plan, Project } from "../config/plan.ts";
 import type { RunOutcome } from "../kernel/outcome.ts";
 import { Artifacts, type Requested } from "./artifacts.ts";
 import { Destination } from "./destination.ts";
 import { ENVELOPE_CODES, execution, type Report, runResult } from "./envelope.ts";
 import type { RunRequest } from "./kernel_worker.ts";
+
+const UNMASKED = "The provider worker ended before it could take credentials out of them.";
 
 /** Where the project keeps the envelope of the run `runRef`, if it keeps envelopes. */
 export function ledgerEntries(project: Project | null, runRef: string): Destination[] {
@@ -31,7 +33,8 @@ export class Delivery {
   /** What to ask of the kernel. From here on the run may have had effects. */
   begin(startedAt: number): RunRequest {
     this.report.members!.execution = { state: "incomplete" };
-    return { runId: this.report.runRef, startedAt, trace: this.artifacts.wants("trace") };
+    const [trace, inspect] = [this.artifacts.wants("trace"), this.artifacts.wants("inspection")];
+    return { runId: this.report.runRef, startedAt, trace, inspect };
   }
 
   /** Takes the kernel's outcome, and throws its failure if it has one. */
@@ -46,6 +49,13 @@ export class Delivery {
     const { artifacts, report } = this;
     const outcome = this.#outcome;
     if (outcome?.trace) report.failures.push(...artifacts.publish("trace", outcome.trace));
+    if (outcome && artifacts.wants("inspection")) {
+      report.failures.push(
+        ...outcome.inspection === null
+          ? [diagnostic("inspection_sink_unavailable", { detail: UNMASKED })]
+          : artifacts.publish("inspection", outcome.inspection),
+      );
+    }
     if (!outcome?.ok) return null;
     // A result that was paid for is delivered even if cleanup or the trace failed.
     report.failures.push(...artifacts.publish("result", `${outcome.result}\n`));

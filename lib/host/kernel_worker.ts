@@ -19,7 +19,7 @@ interface Opened {
 
 /** The part of a run's options that crosses between threads. */
 export interface RunRequest
-  extends Pick<kernel.RunOptions, "runId" | "startedAt" | "trace" | "warnings"> {
+  extends Pick<kernel.RunOptions, "runId" | "startedAt" | "trace" | "inspect" | "warnings"> {
   /** Replaces the input that the application was opened with. */
   readonly input?: Input;
   /** Whether the main thread is told of each event. */

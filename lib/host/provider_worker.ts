@@ -29,6 +29,8 @@ const methods = {
     hub.acquire(envValues, deadline),
   abandon: portMethods.close,
   probe: (alias: string) => hub.probe(alias),
+  maskInspection: async (lines: string) =>
+    (await import("../evidence/mask.ts")).maskInspection(lines, hub.mask),
   /** Answers a kernel worker on `port`. */
   serve: (port: MessagePort) => void connect(port, portMethods),
   close: () => hub.close(),

@@ -1,6 +1,7 @@
 /** The main thread's hold on an application's providers: preflight, acquisition and cleanup. */
 
 import { PtcError, type Warning } from "../config/diagnostic.ts";
+import { authorizationMode } from "../config/installation.ts";
 import { limitBreach } from "../config/limits.ts";
 import type { Plan, Selection } from "../config/plan.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
@@ -62,6 +63,14 @@ export class Providers {
 
   probe(alias: string): Promise<ModelUsage | null> {
     return this.#worker.call("probe", alias);
+  }
+
+  /** A run's inspection records without any credential, or null if the worker has ended. */
+  async maskInspection(lines: string): Promise<string | null> {
+    const secret = this.selections.some(({ credentials, installation }) =>
+      Object.keys(credentials).length > 0 || authorizationMode(installation) !== "none"
+    );
+    return secret ? await this.#worker.call("maskInspection", lines).catch(() => null) : lines;
   }
 
   /** A new line from a kernel worker straight to the providers. */

@@ -99,10 +99,12 @@ export class Session {
     return this.#providers!.probe(alias);
   }
 
-  run(request: RunRequest, kernel: Kernel = this.kernel): Promise<RunOutcome> {
-    const outcome = kernel.call("run", this.#id, { ...request, warnings: this.warnings });
+  async run(request: RunRequest, kernel: Kernel = this.kernel): Promise<RunOutcome> {
+    const running = kernel.call("run", this.#id, { ...request, warnings: this.warnings });
     const longest = this.plan.application.limits.run_duration_ms + REPORT_GRACE_MS;
-    return within(longest, outcome, "run_timeout");
+    const outcome = await within(longest, running, "run_timeout");
+    if (!outcome.inspection || !this.#providers) return outcome;
+    return { ...outcome, inspection: await this.#providers.maskInspection(outcome.inspection) };
   }
 
   /** In place of a run, opens an interactive session, which `Repl` then drives. */

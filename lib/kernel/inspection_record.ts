@@ -3,6 +3,7 @@
 import type { Json, JsonObject } from "../json/mod.ts";
 
 export const INSPECTION_VERSION = 7;
+export const INSPECTION_SUFFIX = ".inspection.jsonl";
 
 /** `mission_name` is present exactly in a mission. */
 type Place = { environment: string; mission_name?: string };

@@ -108,6 +108,7 @@ async function snapshot(
       installation_revision: provider.revision,
       data_class: provider.dataClass,
       accepts_data: provider.acceptsData,
+      authorization_mode: provider.authorizationMode,
       config: parseJson(provider.config) as EventData,
     },
     acquisition,

@@ -52,6 +52,7 @@ const selected = (alias, source, more) => ({
   revision: "v1",
   dataClass: "normal",
   acceptsData: ["normal"],
+  authorizationMode: "none",
   config: "{}",
   timeoutMs: null,
   model: null,

@@ -1,0 +1,79 @@
+import { resolve } from "node:path";
+import { PtcError } from "../config/diagnostic.ts";
+import { folderOf } from "../config/files.ts";
+import {
+  captureInspection,
+  captureTraces,
+  type Conversation,
+  Evidence,
+  EvidenceError,
+} from "../evidence/mod.ts";
+import { artifactCodes } from "../host/artifacts.ts";
+import { Destination, systemReason } from "../host/destination.ts";
+import { type Folder, requireSeparate } from "../host/separation.ts";
+import { stringifyJson } from "../json/mod.ts";
+import type { Invocation } from "./invocation.ts";
+
+const REQUIRED = ["traces", "inspection", "private-unattended", "private-output"];
+
+export async function execute({ args }: Invocation): Promise<void> {
+  const missing = REQUIRED.filter((option) => !args.has(option)).map((option) => `--${option}`);
+  if (missing.length > 0) {
+    const detail = `It also needs ${missing.join(", ")}.`;
+    throw new PtcError("invalid_arguments", { detail, remedy: "Run `ptc help transcript`." });
+  }
+  const [traces, inspection] = ["traces", "inspection"].map((role) =>
+    folder(role, args.get(role)!)
+  );
+  const output = new Destination(args.get("private-output")!, artifactCodes("result", true));
+  if (output.path !== resolve(output.written)) {
+    throw new PtcError("invalid_result_destination", {
+      message: "a symbolic link leads to the folder of --private-output",
+      remedy: "Name the folder by its real path.",
+    });
+  }
+  const parent = { role: "output", label: "--private-output", path: folderOf(output.path) };
+  requireSeparate([traces, inspection, parent]);
+  const conversation = await read(args.operands[0], traces.path, inspection.path);
+  requireComplete(conversation);
+  output.publish(`${stringifyJson({ schema_version: 1, ...conversation })}\n`);
+}
+
+function folder(role: string, written: string): Folder {
+  try {
+    return { role, label: `--${role}`, path: Deno.realPathSync(written) };
+  } catch (error) {
+    throw new PtcError("invalid_arguments", {
+      file: written,
+      detail: `${systemReason(error)}.`,
+      remedy: `Give --${role} an existing folder.`,
+    });
+  }
+}
+
+async function read(runId: string, tracesDir: string, inspectionDir: string) {
+  try {
+    const traces = await captureTraces(tracesDir, { private: true, runId });
+    const inspection = await captureInspection(inspectionDir, traces, { runId });
+    return new Evidence(traces, inspection).conversation(runId);
+  } catch (error) {
+    if (!(error instanceof EvidenceError)) throw error;
+    throw new PtcError("evidence_unavailable", { detail: `${error.reason}: ${error.message}` });
+  }
+}
+
+function requireComplete(conversation: Conversation): void {
+  const { missing_exchange_count: missing, ambiguity_count: ambiguous } = conversation;
+  if (!conversation["canonical_complete?"]) {
+    const detail = "The trace has no run-stopped, or events were dropped from it.";
+    throw new PtcError("incomplete_evidence", { detail });
+  }
+  if (missing > 0) {
+    const detail = `Model calls that the inspection file lacks, or holds no answer to: ${missing}.`;
+    throw new PtcError("incomplete_evidence", { detail });
+  }
+  if (ambiguous > 0) {
+    const detail = `Turns and programs that could follow more than one turn: ${ambiguous}.`;
+    throw new PtcError("ambiguous_evidence", { detail });
+  }
+}
