@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { folder, ptc, ROOT } from "../support/ptc.ts";
+import { application, folder, ptc, ROOT } from "../support/ptc.ts";
 
 const read = (path) => Deno.readTextFileSync(join(ROOT, path));
 const filesIn = (top, root = ROOT) =>
@@ -45,7 +45,7 @@ Deno.test("PtcRunner's page names and a page's links lead to a page", async () =
   assert.match(stderr, /did you mean limits\?/);
 });
 
-Deno.test("init copies each example whole, with a .gitignore", async () => {
+Deno.test("init copies the scaffold and each example whole, with a .gitignore", async () => {
   using app = folder();
   const names = readdirSync(join(ROOT, "fixtures/examples"));
   for (const name of names) {
@@ -62,6 +62,8 @@ Deno.test("init copies each example whole, with a .gitignore", async () => {
   assert.equal(code, 2);
   assert.match(stderr, /kernel-tutorial/);
   assert.deepEqual(app.list(), names.sort());
+  await app.ptc(["init", "new"]);
+  assert.deepEqual(filesIn("new", app.dir), filesIn("fixtures/scaffold"));
 });
 
 Deno.test("bash completes commands, options and their values", async () => {
@@ -79,4 +81,20 @@ Deno.test("bash completes commands, options and their values", async () => {
   assert.equal(complete("ptc docs schema-h"), "schema-host");
   // With nothing offered, bash falls back to file names.
   assert.equal(complete("ptc run --input "), "");
+});
+
+Deno.test("the agent guide's workflow runs, and its manifest fits the documented host", async () => {
+  const block = (page, language) =>
+    new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "s").exec(read(`docs/${page}.md`))[1];
+  using app = folder({
+    ...application("1"),
+    "main.clj": block("agent-guide", "clojure"),
+    "agent.json": block("agent-guide", "json"),
+    "host.json": block("host", "json"),
+  });
+  const stdin = '{"orders": [{"amount": 2}, {"amount": 3}]}';
+  const { stdout } = await app.ptc(["run", "ptc.json", "--input", "-"], { stdin });
+  assert.equal(stdout, '{"total":5}\n');
+  const { code, stderr } = await app.ptc(["validate", "agent.json", "--host-config", "host.json"]);
+  assert.equal(code, 0, stderr);
 });

@@ -170,3 +170,40 @@ Deno.test("no failure of an HTTP server passes on a secret in its address", asyn
     assert(server.requests.length > 0);
   }));
 });
+
+Deno.test("no failure of an HTTPS server passes on the headers that it was sent", async () => {
+  const pem = (kind) => join(ROOT, `fixtures/servers/loopback_test.${kind}`);
+  const [cert, key] = ["crt", "key"].map((kind) => Deno.readTextFileSync(pem(kind)));
+  const results = {
+    "server/discover": { supportedVersions: ["2026-07-28"], capabilities: { tools: {} } },
+    "tools/list": { tools: [{ name: "work", inputSchema: { type: "object" } }] },
+  };
+  const pair = `me:${SECRET}`;
+  const auth = [{ scheme: "basic", binding: "key" }, {
+    scheme: "api_key",
+    binding: "key",
+    header: "X-Key",
+  }];
+  const faults = ["server/discover", "tools/call"].flatMap((at) =>
+    [200, 401, 500].map((s) => [at, s])
+  );
+  await Promise.all(faults.map(async ([failing, status]) => {
+    let said = "";
+    const options = { hostname: "127.0.0.1", port: 0, cert, key, onListen() {} };
+    await using server = Deno.serve(options, async (request) => {
+      const { id, method } = await request.json();
+      if (failing === "tools/call" && method in results) {
+        return Response.json({ jsonrpc: "2.0", id, result: results[method] });
+      }
+      said = `${request.headers.get("x-key")} ${request.headers.get("authorization")}`;
+      const headers = { "www-authenticate": `Bearer error_description="${said}"` };
+      const error = { code: -32000, message: said };
+      return Response.json({ jsonrpc: "2.0", id, error }, { status, headers });
+    });
+    const endpoint = `https://127.0.0.1:${server.addr.port}/mcp`;
+    const files = serverApp({ type: "streamable_http", endpoint, auth }, { literal: pair });
+    const { stderr } = await failsDiscreetly(files, RUN, { DENO_CERT: pem("crt") });
+    assert.equal(said, `${pair} Basic ${btoa(pair)}`, stderr);
+    assert(!stderr.includes(btoa(pair)), stderr);
+  }));
+});
