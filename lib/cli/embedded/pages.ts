@@ -6,16 +6,20 @@ import file1 from "../../../docs/architecture.md" with { type: "text" };
 import file2 from "../../../docs/cli.md" with { type: "text" };
 import file3 from "../../../docs/compatibility.md" with { type: "text" };
 import file4 from "../../../docs/diagnostics.md" with { type: "text" };
-import file5 from "../../../docs/host.md" with { type: "text" };
-import file6 from "../../../docs/libraries.md" with { type: "text" };
-import file7 from "../../../docs/limits.md" with { type: "text" };
-import file8 from "../../../docs/manifest.md" with { type: "text" };
-import file9 from "../../../docs/mcp.md" with { type: "text" };
-import file10 from "../../../docs/models.md" with { type: "text" };
-import file11 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
-import file12 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
-import file13 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
-import file14 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
+import file5 from "../../../docs/functions.md" with { type: "text" };
+import file6 from "../../../docs/host.md" with { type: "text" };
+import file7 from "../../../docs/install.md" with { type: "text" };
+import file8 from "../../../docs/libraries.md" with { type: "text" };
+import file9 from "../../../docs/limits.md" with { type: "text" };
+import file10 from "../../../docs/manifest.md" with { type: "text" };
+import file11 from "../../../docs/mcp.md" with { type: "text" };
+import file12 from "../../../docs/models.md" with { type: "text" };
+import file13 from "../../../docs/ptc-lisp.md" with { type: "text" };
+import file14 from "../../../docs/security.md" with { type: "text" };
+import file15 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
+import file16 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
+import file17 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
+import file18 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
 
 /** The manual's pages and the JSON Schemas, by name. */
 export const PAGES: Readonly<Record<string, string>> = {
@@ -24,14 +28,18 @@ export const PAGES: Readonly<Record<string, string>> = {
   "cli": file2,
   "compatibility": file3,
   "diagnostics": file4,
-  "host": file5,
-  "libraries": file6,
-  "limits": file7,
-  "manifest": file8,
-  "mcp": file9,
-  "models": file10,
-  "schema-envelope": file11,
-  "schema-host": file12,
-  "schema-manifest": file13,
-  "schema-project": file14,
+  "functions": file5,
+  "host": file6,
+  "install": file7,
+  "libraries": file8,
+  "limits": file9,
+  "manifest": file10,
+  "mcp": file11,
+  "models": file12,
+  "ptc-lisp": file13,
+  "security": file14,
+  "schema-envelope": file15,
+  "schema-host": file16,
+  "schema-manifest": file17,
+  "schema-project": file18,
 };
