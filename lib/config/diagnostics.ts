@@ -114,7 +114,7 @@ const CATALOG = [
   } },
   { phase: "execution", exit: 5, codes: {
     evaluation_failed: ["the workflow raised an error", "Correct the form shown."],
-    explicit_failure: ["the workflow called fail", "Run with --trace-dir and --inspect to keep the details."],
+    explicit_failure: ["the workflow called fail", "For more, read the run's inspection file. --trace-dir with --inspect keeps one, as does a project's artifacts.inspection."],
     invalid_agent_config: ["an agent option is out of range", "Correct the options passed to the agent."],
     llm_access_denied: ["the account may not use this model", "Enable the model for the account, or install another."],
     llm_authentication_failed: ["the model's provider refused the credential", "Check the credential that the installation names."],
@@ -127,11 +127,11 @@ const CATALOG = [
     llm_timeout: ["a model call ran out of time", "Try again, or raise llm_request_timeout_ms.", "retryable"],
     llm_tool_calling_unsupported: ["the model cannot call tools", "Install a model that can."],
     llm_usage_unavailable: ["the model did not report the usage that its installation promises", "Correct usage_guarantees, or add pricing."],
-    mission_failed: ["a mission failed", "Run with --trace-dir and --inspect to keep the details."],
+    mission_failed: ["a mission failed", "For more, read the run's inspection file. --trace-dir with --inspect keeps one, as does a project's artifacts.inspection."],
     provider_failed: ["a provider failed during the run", "Run `ptc doctor --connect`."],
     replay_fixture_missing: ["the fixtures hold no answer to this request", "Record them again: any change to a request changes its hash."],
     run_interrupted: ["the run was interrupted", "Check what its write tools did before running it again."],
-    workflow_failed: ["the workflow ended in failure", "Run with --trace-dir and --inspect to keep the details."],
+    workflow_failed: ["the workflow ended in failure", "For more, read the run's inspection file. --trace-dir with --inspect keeps one, as does a project's artifacts.inspection."],
   } },
   { phase: "execution", exit: 6, codes: {
     capability_quota_exceeded: ["the run used up a call quota", "Raise the quota under limits in the manifest."],
