@@ -14,7 +14,7 @@ export type { FormResult };
 /** How many characters of a value are shown, unless the user asks otherwise. */
 export const PREVIEW_CHARS = 2_048;
 
-export type ReplOptions = Omit<ReplSetup, "startedAt" | "warnings">;
+export type ReplOptions = Omit<ReplSetup, "startedAt" | "warnings" | "interrupted">;
 
 export interface FormOptions {
   /** What errors call the source; by default `form-1`, `form-2` and so on. */
@@ -39,6 +39,7 @@ export class Repl {
   /** What its providers offer. */
   descriptions: readonly ProviderDescription[] = [];
   readonly #session: Session;
+  readonly #interrupted = new Int32Array(new SharedArrayBuffer(4));
   #forms = 0;
   #latest: Promise<unknown> = Promise.resolve();
   #released?: Promise<Diagnostic[]>;
@@ -58,7 +59,8 @@ export class Repl {
       const startedAt = Date.now();
       const deadline = startedAt + plan.application.limits.run_duration_ms;
       repl.descriptions = await session.acquire(deadline);
-      await session.openRepl({ ...options, startedAt, warnings: session.warnings });
+      const interrupted = repl.#interrupted;
+      await session.openRepl({ ...options, startedAt, interrupted, warnings: session.warnings });
       // Servers do not outlive the deadline, even if no other form ever comes.
       repl.#disarm = atDeadline(deadline, () => repl.#inTurn(() => repl.#release()));
       return repl;
@@ -76,8 +78,9 @@ export class Repl {
   /** Evaluates `source` once earlier forms have ended. A form that fails does not reject. */
   evaluate(source: string, { name, signal, json }: FormOptions = {}): Promise<FormResult> {
     const request = { source, name: name ?? `form-${++this.#forms}`, json };
-    const interrupt = () => this.kernel.send("interruptForm");
+    const interrupt = () => this.#interrupt();
     return this.#inTurn(() => {
+      Atomics.store(this.#interrupted, 0, 0);
       const result = this.kernel.call("evaluateForm", request);
       if (signal?.aborted) interrupt();
       signal?.addEventListener("abort", interrupt);
@@ -98,7 +101,7 @@ export class Repl {
   /** Stops any form and every provider. With a `cause`, the trace records a failure. */
   async close(cause?: Diagnostic): Promise<Closed> {
     this.#disarm?.();
-    this.kernel.send("interruptForm");
+    this.#interrupt();
     const failures: Diagnostic[] = [];
     const ending = await this.#inTurn(() => this.kernel.call("closeRepl", cause)).catch((error) => {
       failures.push(diagnosticOf(error));
@@ -107,6 +110,11 @@ export class Repl {
     failures.push(...await this.#release());
     this.kernel.stop();
     return { ...ending, failures };
+  }
+
+  #interrupt(): void {
+    Atomics.store(this.#interrupted, 0, 1);
+    this.kernel.send("interruptForm");
   }
 
   #inTurn<T>(step: () => Promise<T>): Promise<T> {

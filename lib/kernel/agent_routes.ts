@@ -29,7 +29,7 @@ export const AGENT_ROUTES: Readonly<Record<string, Route>> = {
 
 /** Stopping the run, unlike `fail`, keeps its cause from inside `pmap` and `pcalls`. */
 function ending(explain: (args: RouteArguments, run: Run) => Ending): Route {
-  return { reach: "agent", call: (args, { run }) => run.stop(...explain(args, run)) };
+  return { reach: "agent", call: (args, { run }) => run.abandon(...explain(args, run)) };
 }
 
 const RULES: Readonly<Record<string, string>> = {

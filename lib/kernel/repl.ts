@@ -8,6 +8,7 @@ import { toJson, type Value } from "../lisp/mod.ts";
 import type { Compiled } from "./compile.ts";
 import type { Environment } from "./environment.ts";
 import { fits } from "./exchange.ts";
+import { published } from "./failure.ts";
 import type { RunInput } from "./input.ts";
 import { type Evaluated, evaluateWithEvents } from "./mission.ts";
 import { missionTexts } from "./mission_texts.ts";
@@ -23,6 +24,8 @@ export interface ReplSetup
   /** Null for the workflow. */
   readonly mission: string | null;
   readonly previewChars: number;
+  /** Shared memory, not zero once the form is to stop. Some loops never pause to read a message. */
+  readonly interrupted: Int32Array;
   /** Added to `run-started`. */
   readonly facts?: EventData;
 }
@@ -56,12 +59,30 @@ export interface FormResult {
 
 const NO_VALUE = { text: null, truncated: false, json: null };
 
+/** A run in which an agent that gives up ends its form, and no more. */
+class ReplRun extends Run {
+  abandoned = false;
+
+  override abandon(diagnostic: Diagnostic): void {
+    this.abandoned ||= !this.failure;
+    this.failure ??= { diagnostic };
+  }
+
+  /** Why the form was abandoned, if it was. The run can then go on. */
+  recover(): Diagnostic | undefined {
+    if (!this.abandoned) return undefined;
+    const { diagnostic } = this.failure!;
+    [this.abandoned, this.failure] = [false, undefined];
+    return published(this, diagnostic);
+  }
+}
+
 export class ReplSession {
-  readonly #run: Run;
+  readonly #run: ReplRun;
   readonly #environment: Environment;
   #form?: AbortController;
 
-  private constructor(run: Run, input: RunInput, private readonly setup: ReplSetup) {
+  private constructor(run: ReplRun, input: RunInput, private readonly setup: ReplSetup) {
     const { workflow, missions } = run.grants;
     this.#run = run;
     this.#environment = setup.mission === null
@@ -77,7 +98,7 @@ export class ReplSession {
     { providers, ...setup }: ReplSetup & Pick<RunOptions, "providers">,
   ): Promise<ReplSession> {
     const { runId, startedAt, trace, warnings } = setup;
-    const run = new Run(compiled, { runId, startedAt, trace, warnings, providers });
+    const run = new ReplRun(compiled, { runId, startedAt, trace, warnings, providers });
     run.events?.emit("run-started", { ...await startedData(run), ...setup.facts });
     return new ReplSession(run, input, setup);
   }
@@ -93,6 +114,9 @@ export class ReplSession {
     if (run.failure) return this.#ended();
     run.evaluations.add(this.setup.mission ?? "$workflow");
     const { signal } = this.#form = new AbortController();
+    Object.defineProperty(signal, "aborted", {
+      get: () => run.signal.aborted || Atomics.load(this.setup.interrupted, 0) !== 0,
+    });
     const calls = this.#calls();
     const evaluated = await evaluateWithEvents(new Scope(run, environment), {
       mission: environment,
@@ -102,14 +126,16 @@ export class ReplSession {
       signal,
       deadline: run.deadline,
     });
+    const abandoned = run.recover();
     // The deadline's own timer may fire a moment before the clock shows it.
     if (evaluated.fault?.kind === "timeout") this.#checkDeadline(5);
     if (run.failure) return this.#ended(evaluated.outcome.prints);
-    const failure = formFailure(evaluated, { source, name }, this.#calls() > calls, this.setup);
+    const failure = abandoned ??
+      formFailure(evaluated, { source, name }, this.#calls() > calls, this.setup);
     return this.#result(evaluated, failure, json === true);
   }
 
-  /** Stops the form that is running, if any. */
+  /** Wakes the running form, so that it sees that it is to stop. */
   interrupt(): void {
     this.#form?.abort(0);
   }

@@ -117,6 +117,11 @@ export class Run {
     queueMicrotask(() => this.#controller.abort(diagnostic.code));
   }
 
+  /** Ends the run because an agent gave up. An interactive session ends only its form. */
+  abandon(diagnostic: Diagnostic, facts?: EventData): void {
+    this.stop(diagnostic, facts);
+  }
+
   /** The diagnostic that names the limit `name`, its value, and how to raise it. */
   breach(
     name: LimitName,

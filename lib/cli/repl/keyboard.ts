@@ -13,13 +13,14 @@ export interface Press {
 
 /** Asks the terminal to mark pastes, so that their tabs and line ends are not taken for keys. */
 const MARK_PASTES = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
+const PASTE = { start: "\x1b[200", end: "\x1b[201" };
 
 export class Keyboard {
   readonly #presses: Press[] = [];
   #waiting?: () => void;
   #pasted?: string;
   #closed = false;
-  #afterReturn = false;
+  #previous = "";
 
   /** @param interrupt Hears of Ctrl-C first, and says whether it stopped something. */
   constructor(private readonly interrupt: () => boolean) {
@@ -60,12 +61,16 @@ export class Keyboard {
   }
 
   #take(text: string | undefined, key: Key): void {
-    const secondHalfOfCrlf = this.#afterReturn && text === "\n";
-    this.#afterReturn = text === "\r";
-    if (secondHalfOfCrlf) return;
+    const { sequence = "" } = key;
+    const pair = this.#previous + sequence;
+    this.#previous = sequence;
+    // Each of these is one key, which readline reports as two.
+    if (sequence.length === 1 && ["\r\n", `${PASTE.start}~`, `${PASTE.end}~`].includes(pair)) {
+      return;
+    }
     const name = `${key.ctrl ? "ctrl-" : key.meta ? "meta-" : ""}${key.name}`;
-    if (name === "paste-start") this.#pasted = "";
-    else if (name === "paste-end") {
+    if (sequence.startsWith(PASTE.start)) this.#pasted = "";
+    else if (sequence.startsWith(PASTE.end)) {
       this.#presses.push({ text: this.#pasted, key: {}, name: "paste" });
       this.#pasted = undefined;
     } else if (this.#pasted !== undefined) this.#pasted += text === "\r" ? "\n" : text ?? "";
