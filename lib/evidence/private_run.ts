@@ -62,6 +62,8 @@ export function joinRun(files: Files) {
     generated_sources: programs,
     prelude_sources: [...records["prelude-source"].values()].map((record) => ({
       ...item(record),
+      // As a component override names its base.
+      source_hash: record.payload.source_hash.replace(/^(sha256:)?/, "sha256:"),
       relationships: dependencyLinks(
         files,
         record.correlation.component_id!,

@@ -68,6 +68,10 @@ export class Artifacts {
     return this.#paths.has(kind);
   }
 
+  pathOf(kind: ArtifactKind): string | undefined {
+    return this.#paths.get(kind);
+  }
+
   /** Checks every destination before any provider starts. `taken` are other outputs' paths. */
   reserve(taken: readonly string[]): void {
     const { output, resultOptional, inspect } = this.requested;

@@ -41,7 +41,12 @@ export class Delivery {
   record(outcome: RunOutcome): void {
     this.#outcome = outcome;
     this.report.members!.execution = execution(outcome);
-    if (!outcome.ok) throw PtcError.from(outcome.diagnostic);
+    if (outcome.ok) return;
+    const file = this.artifacts.pathOf("inspection");
+    // Advice to inspect the run is of no use to someone who just did.
+    const inspected = file && outcome.diagnostic.terminal.remedy?.includes("--inspect");
+    const remedy = `The details are kept in ${file}; see \`ptc docs debugging\`.`;
+    throw PtcError.from(outcome.diagnostic, inspected ? { remedy } : {});
   }
 
   /** Writes the artifacts. Returns the result as JSON text, if there is one that may be shown. */

@@ -41,11 +41,10 @@ export function errorDetails(
   outcome: Outcome,
   units: readonly Unit[],
 ): JsonObject {
-  const { line, column, excerpt, detail, remedy } = terminal;
+  const { line, column, excerpt, detail } = terminal;
   const known = {
     message,
     detail: detail && clip(detail, TEXT_CHARS),
-    remedy,
     path,
     file: source?.name,
     component_id: units.find(({ sourceName }) => sourceName === source?.name)?.id,
