@@ -7,9 +7,9 @@ import { FileError, orRefuse, readBytes, readStdin, resolvePath } from "./files.
 import { besideManifest, MANIFEST, type Manifest } from "./manifest.ts";
 import type { Input } from "./plan.ts";
 
-export export const MAX_INPUT_BYTES = 64_000_000;
+export const MAX_INPUT_BYTES = 64_000_000;
 
-export export const INPUT: Kind = {
+export const INPUT: Kind = {
   noun: "the input",
   source: { kind: "external_input", name: "input.json" },
   codes: REFERENCE_CODES,

@@ -137,7 +137,7 @@ Deno.test("a reply cut off before a usable call ends the run at once", async () 
   const run = await agent("run-outcome", {}, [{ ...cut, output_limit }, "(return 1)"]);
   const { code, subject, message, terminal } = run.diagnostic;
   assert.deepEqual([code, subject.name], ["model_output_truncated", "model"]);
-  assert.match(message, /64 \(configured\)/);
+  assert.match(message, /params\.max_tokens \(64\)/);
   assert.match(terminal.remedy, /params\.max_tokens/);
   assert.deepEqual([run.requests.length, run.usage.agent_protocol_errors], [1, 0]);
   assert.equal((await agent("run", {}, [cut])).diagnostic.code, "model_output_truncated");
