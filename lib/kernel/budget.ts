@@ -2,6 +2,7 @@
 
 import type { Budget, Usage } from "./outcome.ts";
 import type { ModelUsage, Quote } from "./provider_port.ts";
+import type { Timer } from "./timeline.ts";
 import { Queue, type Waits } from "./waiting.ts";
 
 export type BudgetLimit = "llm_total_tokens" | "llm_cost_microusd";
@@ -68,7 +69,7 @@ export class Budgets {
   reserve(
     quote: Quote | null,
     waits: Waits,
-    deadline?: number,
+    deadline?: Timer,
   ): Quote | BudgetRefusal | Promise<Quote | BudgetRefusal | undefined> {
     return this.#refusal(quote) ??
       this.#queue.enter(() => this.#refusal(quote) ?? this.#take(quote!), waits, deadline);

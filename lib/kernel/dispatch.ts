@@ -29,6 +29,7 @@ export function evaluationOptions(
   signal: AbortSignal,
 ): EvaluateOptions {
   const { run: { limits, options }, environment } = scope;
+  const { timeline } = options;
   const prefix = environment.kind === "workflow" ? "workflow" : "evaluation";
   return {
     limits: {
@@ -41,7 +42,11 @@ export function evaluationOptions(
     tools: environment.tools,
     strictData: environment.kind === "mission",
     signal,
-    now: options.now,
+    now: timeline && (() => timeline.now()),
+    pace: timeline && {
+      timer: (limit, deadline, expire) => timeline.timer(`${scope.id}/${limit}`, deadline)(expire),
+      pause: (resume) => timeline.inOrder(Promise.resolve()).then(resume),
+    },
     onHeap: options.onHeap && ((bytes) => options.onHeap!(bytes, environment.kind)),
     callTool: (call) => dispatch(scope, call),
   };

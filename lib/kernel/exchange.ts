@@ -7,6 +7,7 @@ import { matchesPattern } from "../lisp/regex/mod.ts";
 import { malformed, type Refusal, type Success } from "./envelope.ts";
 import type { Call, CallFailure, CallResult } from "./provider_port.ts";
 import type { Scope } from "./scope.ts";
+import type { Timer } from "./timeline.ts";
 
 /**
  * How long work may outlast the evaluation that awaits it. The evaluation then always expires first
@@ -69,13 +70,13 @@ export function abandoned(dispatch: CallFailure["dispatch"]): CallFailure {
 export async function exchange(
   scope: Scope,
   call: Call,
-  deadline?: number,
+  deadline?: Timer,
 ): Promise<CallResult | undefined> {
   const { run, waits } = scope;
   const admitted = run.providerSlots.take(waits, deadline);
   if (admitted !== true && !await admitted) return undefined;
   try {
-    if (waits.closed || run.failure || Date.now() >= call.deadline) return undefined;
+    if (waits.closed || run.failure || run.timeline.now() >= call.deadline) return undefined;
     const { port } = run.options.providers!;
     run.dispatched = true;
     const result = await waits.wait<CallResult>((settle) => {

@@ -8,6 +8,7 @@ import { evaluationOptions } from "./dispatch.ts";
 import type { Environment, MissionEnvironment } from "./environment.ts";
 import { fits } from "./exchange.ts";
 import { withoutJsonForm } from "./failure.ts";
+import type { EventData } from "./outcome.ts";
 import type { Run } from "./run.ts";
 import { Scope } from "./scope.ts";
 import type { Waits } from "./waiting.ts";
@@ -62,7 +63,8 @@ export async function evaluateInMission(
   request: MissionRequest,
 ): Promise<Evaluated | Unadmitted> {
   const { limits, lease, evaluations } = run;
-  const deadline = Date.now() + limits.evaluation_admission_timeout_ms;
+  const latest = Date.now() + limits.evaluation_admission_timeout_ms;
+  const deadline = run.timeline.timer("admission", latest);
   if (!await lease.take(request.waits, deadline)) return "evaluation_admission_timeout_ms";
   try {
     if (request.waits.closed) return "evaluation_admission_timeout_ms";
@@ -87,15 +89,8 @@ export async function evaluateWithEvents(
     evaluation_id: scope.id,
     ...parentId && { parent_evaluation_id: parentId },
   };
-  run.events?.emit("evaluation-started", {
-    ...facts,
-    program_kind: "ptc-lisp",
-    source_bytes: utf8Length(source),
-    source_hash: await sha256Hex(source),
-  });
-  if (run.inspection) await run.inspection.program(scope, source);
-  const now = run.options.now ?? Date.now;
-  const began = now();
+  await run.timeline.inOrder(announce(scope, facts, source));
+  const began = run.timeline.now();
   const ending = await evaluate(scope, request);
   const { outcome, fault } = ending;
   if (fault?.kind !== "cancelled") run.lastError = fault?.error;
@@ -107,7 +102,18 @@ export async function evaluateWithEvents(
     duration_ms: Math.floor(performance.now() - started),
     continuation: run.continuations.report(mission),
   });
-  return { ...ending, scope, durationMs: Math.max(0, Math.floor(now() - began)) };
+  return { ...ending, scope, durationMs: Math.max(0, Math.floor(run.timeline.now() - began)) };
+}
+
+async function announce(scope: Scope, facts: EventData, source: string): Promise<void> {
+  const { events, inspection } = scope.run;
+  events?.emit("evaluation-started", {
+    ...facts,
+    program_kind: "ptc-lisp",
+    source_bytes: utf8Length(source),
+    source_hash: await sha256Hex(source),
+  });
+  if (inspection) await inspection.program(scope, source);
 }
 
 type Ending = Pick<Evaluated, "outcome" | "fault" | "json">;

@@ -173,7 +173,7 @@ async function check(...[mission, args, scope]: Parameters<Handler>): Promise<An
     return notAdmitted(scope, "subordinate_source_checks");
   }
   run.sourceChecks++;
-  const source_hash = `sha256:${await sha256Hex(source)}`;
+  const source_hash = `sha256:${await run.timeline.inOrder(sha256Hex(source))}`;
   const { definitions } = run.continuations.of(mission);
   const checked = mission.bundle.check(source, { tools: mission.tools, definitions });
   const result = (problem?: Record<string, Value>) =>

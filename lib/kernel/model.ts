@@ -22,13 +22,14 @@ import { tokenUsage } from "./model_usage.ts";
 import type { EventData } from "./outcome.ts";
 import type { Call, CallResult, ModelUsage, Quote } from "./provider_port.ts";
 import type { Scope } from "./scope.ts";
+import type { Timer } from "./timeline.ts";
 
 interface Attempt {
   readonly scope: Scope;
   readonly model: Model;
   readonly call: Call;
   /** The whole call's own deadline, waits included. Replay has none. */
-  readonly deadline: number | undefined;
+  readonly deadline: Timer | undefined;
   /** The check of a structured answer. */
   readonly validate: Validator | undefined;
 }
@@ -50,15 +51,15 @@ export function admitModelCall(scope: Scope, call: ToolCall, callId: number): Ad
   const refused = quotaRefusal(scope, LLM_REQUEST) ?? maxCallsRefusal(scope, model.provider);
   if (refused) return { ...refused, model: alias };
   countCall(scope, alias, 1);
-  const now = Date.now();
-  const deadline = timeoutMs === null ? undefined : now + timeoutMs;
+  const now = run.timeline.now();
+  const deadline = timeoutMs === null ? undefined : run.timeline.timer(callId, now + timeoutMs);
   const outgoing: Call = {
     runId: run.options.runId,
     callId,
     alias,
     name: LLM_REQUEST,
     payload: named === undefined ? args.text : stringifyJson(request),
-    deadline: Math.min(deadline ?? Infinity, now + timeLeft(call)),
+    deadline: now + Math.min(timeoutMs ?? Infinity, timeLeft(call)),
   };
   return {
     facts: { alias, installation_revision: revision },
@@ -138,8 +139,9 @@ async function perform(attempt: Attempt): Promise<Answer> {
 async function quoteOf(attempt: Attempt): Promise<Quote | null | undefined> {
   const { scope: { run, waits }, model, call, deadline } = attempt;
   const quote = await waits.wait<Quote | null>((settle) => {
-    run.options.providers!.port.quote(call).then(settle, () => settle(null));
-    return () => {};
+    const { port } = run.options.providers!;
+    port.quote(call).then(settle, () => settle(null));
+    return () => port.cancel(call.runId, call.callId);
   }, deadline);
   return quote && quote.tokens < model.provider.model!.maxTokens! ? null : quote;
 }

@@ -2,6 +2,7 @@
 
 import type { Diagnostic, Warning } from "../config/diagnostic.ts";
 import type { ProviderDescription, ProviderPort } from "./provider_port.ts";
+import type { Timeline } from "./timeline.ts";
 
 /** The providers of an application, acquired. Keep one object for all runs: work is cached on it. */
 export interface Providers {
@@ -30,8 +31,8 @@ export interface RunOptions {
   readonly private?: boolean;
   /** Recorded on `run-started`. */
   readonly warnings?: readonly Warning[];
-  /** The time that programs see. Deadlines and event timestamps always use the real clock. */
-  readonly now?: () => number;
+  /** Replaces real time, which event timestamps keep all the same. */
+  readonly timeline?: Timeline;
 }
 
 /** Plain JSON whose numbers are all safe integers. */

@@ -13,6 +13,7 @@ import { type EventLimit, EventLog } from "./events.ts";
 import { InspectionLog } from "./inspection.ts";
 import { ModelAccounts } from "./model_usage.ts";
 import type { EventData, RunOptions, Usage } from "./outcome.ts";
+import { REAL_TIME, type Timeline } from "./timeline.ts";
 import { Slots } from "./waiting.ts";
 
 /** Counts by name, and in all. */
@@ -48,6 +49,7 @@ export class Run {
   readonly private: boolean;
   /** Milliseconds since the epoch. */
   readonly deadline: number;
+  readonly timeline: Timeline;
   /** Absent when nobody wants events, so that `events?.emit(…)` builds nothing. */
   readonly events?: EventLog;
   readonly inspection?: InspectionLog;
@@ -82,7 +84,8 @@ export class Run {
     this.limits = limits;
     this.grants = grantsOf(compiled, options.providers);
     this.private = events.policy === "private" || options.private === true;
-    this.deadline = (options.startedAt ?? Date.now()) + limits.run_duration_ms;
+    this.timeline = options.timeline ?? REAL_TIME;
+    this.deadline = (options.startedAt ?? this.timeline.now()) + limits.run_duration_ms;
     this.budgets = new Budgets(limits.llm_total_tokens, limits.llm_cost_microusd);
     this.providerSlots = new Slots(limits.live_provider_tasks);
     // A private run fails at an event ceiling, whether or not its trace is kept.
@@ -172,7 +175,7 @@ export class Run {
     const { memory_bytes, history_bytes, bytes } = this.continuations.report();
     const { workflow, mission } = this.calls;
     return {
-      remaining_ms: Math.max(0, Math.floor(this.deadline - Date.now())),
+      remaining_ms: Math.max(0, Math.floor(this.deadline - this.timeline.now())),
       capability_calls: { ...mission.report("mission/"), ...workflow.report("workflow/") },
       capability_refusals: this.#refusals.report(),
       subordinate_evaluations: this.evaluations.total,

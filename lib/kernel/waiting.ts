@@ -1,6 +1,6 @@
 /** Waiting that can be given up: the one way in which the kernel blocks. */
 
-import { atDeadline } from "../lisp/runtime/deadline.ts";
+import type { Timer } from "./timeline.ts";
 
 /** Everything that one evaluation is waiting for, so that all of it ends with the evaluation. */
 export class Waits {
@@ -16,7 +16,7 @@ export class Waits {
    */
   wait<T>(
     start: (settle: (value: T) => void) => () => void,
-    deadline?: number,
+    deadline?: Timer,
   ): Promise<T | undefined> {
     if (this.closed) return Promise.resolve(undefined);
     const giveUps = this.#giveUps ??= new Set();
@@ -31,7 +31,7 @@ export class Waits {
         abandon();
       };
       const abandon = start(settle);
-      const clearTimer = deadline === undefined ? undefined : atDeadline(deadline, giveUp);
+      const clearTimer = deadline?.(giveUp);
       giveUps.add(giveUp);
     });
   }
@@ -64,7 +64,7 @@ export class Queue {
   enter<T>(
     attempt: () => T | undefined,
     waits: Waits,
-    deadline?: number,
+    deadline?: Timer,
   ): T | Promise<T | undefined> {
     const answer = this.#waiters.size === 0 && !waits.closed ? attempt() : undefined;
     return answer ?? waits.wait<T>((settle) => {
@@ -100,7 +100,7 @@ export class Slots {
   }
 
   /** True once the caller has a place, which it must release. */
-  take(waits: Waits, deadline?: number): true | Promise<true | undefined> {
+  take(waits: Waits, deadline?: Timer): true | Promise<true | undefined> {
     return this.#queue.enter(this.#attempt, waits, deadline);
   }
 

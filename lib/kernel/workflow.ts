@@ -71,7 +71,7 @@ function conclude(run: Run, result: string | undefined, lines: string | undefine
 /** The result as JSON text, or nothing if the run was stopped. */
 async function execute(run: Run, input: RunInput): Promise<string | undefined> {
   const { application: { entry }, limits, grants: { workflow } } = run;
-  const remaining = run.deadline - Date.now();
+  const remaining = run.deadline - run.timeline.now();
   if (remaining <= 0) outOfTime(run);
   if (!fits(`(${entry} data/input)`, limits.entry_source_bytes)) run.stopAt("entry_source_bytes");
   if (run.failure) return undefined;

@@ -31,6 +31,14 @@ export interface ToolCall {
   deadline: number;
 }
 
+/** Stands in for the event loop, where a run must be repeatable. */
+export interface Pace {
+  /** Calls `expire` at `deadline`, in milliseconds since 1970. Returns how to call it off. */
+  timer(limit: "evaluation" | "parallel", deadline: number, expire: () => void): () => void;
+  /** Calls `resume` on a later turn, before any tool's answer is delivered. */
+  pause(resume: () => void): void;
+}
+
 /** What a source may name. */
 export interface Scope {
   /** The granted tools. Naming another is an `unknown_tool` error before anything runs. */
@@ -55,6 +63,8 @@ export interface EvaluateOptions extends Scope {
   signal?: AbortSignal;
   /** The time that programs see, in milliseconds since 1970. Default `Date.now`. */
   now?(): number;
+  /** Makes the order in which its tasks run independent of the machine's speed. */
+  pace?: Pace;
   /** Told now and then, while it is busy, of its live data, which is then counted more often. */
   onHeap?(bytes: number): void;
   /**

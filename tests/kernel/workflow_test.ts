@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { REAL_TIME } from "../../lib/kernel/timeline.ts";
 import * as kernel from "../../lib/kernel/mod.ts";
 import {
   answer,
@@ -23,7 +24,8 @@ Deno.test("the result is key-sorted JSON that loses nothing", async () => {
 });
 
 Deno.test("programs see the injected clock", async () => {
-  assert.equal(await valueOf("(System/currentTimeMillis)", { options: { now: () => 42 } }), 42);
+  const timeline = { ...REAL_TIME, now: () => 42 };
+  assert.equal(await valueOf("(System/currentTimeMillis)", { options: { timeline } }), 42);
 });
 
 Deno.test("an error shows its source line in the terminal part only", async () => {

@@ -1,4 +1,4 @@
-import type { EvaluateOptions, Outcome } from "../api.ts";
+import type { EvaluateOptions, Outcome, Pace } from "../api.ts";
 import type { Cell } from "../compiler/ir.ts";
 import type { Library } from "../components/library.ts";
 import type { Result, Steps, Value } from "../values/types.ts";
@@ -14,6 +14,8 @@ import { type Prints, Task } from "./task.ts";
 const SLICE_MS = 4;
 /** A thread's first turn loads Deno's Node layer, which a short run should not pay for. */
 const FIRST_SLICE_MS = 40;
+/** A paced evaluation pauses only so that it can be cancelled. */
+const PACED_SLICE_MS = 1000;
 /** How long an attempt may run, since it cannot pause. */
 const ATTEMPT_MS = 10;
 /** How deep calls may nest. */
@@ -127,10 +129,14 @@ export class Evaluation {
     const error = this.reasonToStop(this.task, now);
     if (error) throw error;
     const busy = this.busy + now - this.resumedAt;
-    if (!machine.attempting) machine.due = busy - this.busyAtTurn > sliceMs;
+    if (!machine.attempting) machine.due = this.isDue(busy);
     else if (now > (this.attemptEnd ||= now + ATTEMPT_MS)) throw TOO_LONG;
     this.heap.countIfDue(busy);
     this.options.onHeap?.(this.heap.live);
+  }
+
+  private isDue(busy: number): boolean {
+    return busy - this.busyAtTurn > (this.options.pace ? PACED_SLICE_MS : sliceMs);
   }
 
   private reasonToStop(task: Task, now: number): LispError | undefined {
@@ -170,7 +176,8 @@ export class Evaluation {
     machine.room = this.heap.room;
     machine.loopLimit = this.options.limits.loopIterations ?? Infinity;
     machine.fuel = FUEL;
-    machine.due = this.busy - this.busyAtTurn > sliceMs;
+    if (this.options.pace) this.busyAtTurn = this.busy;
+    machine.due = this.isDue(this.busy);
     while (!this.outcome && this.ready.length > 0 && !machine.due) this.step(this.ready.shift()!);
     this.heap.room = machine.room;
     machine.evaluation = undefined;
@@ -182,7 +189,7 @@ export class Evaluation {
     if (this.ready.length === 0) return this.setTimer();
     this.paused = true;
     sliceMs = SLICE_MS;
-    setImmediate(() => {
+    (this.options.pace?.pause ?? setImmediate)(() => {
       this.paused = false;
       this.busyAtTurn = this.busy;
       this.interrupt();
@@ -214,7 +221,9 @@ export class Evaluation {
           task.top = machine.top;
           if (value) {
             value.then((v) => this.wake(task, v), (error) => this.wake(task, null, { error }));
-          } else if (task.waitingFor === 0) this.ready.push(task);
+          } else if (task.waitingFor === 0) {
+            this.ready[this.options.pace ? "unshift" : "push"](task);
+          }
           return;
         } else if (stack.push(value) > MAX_CALL_DEPTH) throw tooDeep();
       }
@@ -273,6 +282,7 @@ export class Evaluation {
 
   private setTimer(): void {
     const deadline = this.tasks.reduce((first, task) => Math.min(first, task.deadline), Infinity);
+    if (this.options.pace) return this.setPacedTimers(this.options.pace, deadline);
     if (deadline >= this.timerAt) return;
     this.cancelTimer?.();
     this.timerAt = deadline;
@@ -282,10 +292,27 @@ export class Evaluation {
     });
   }
 
+  /** A paced timer may expire early, and then decides which limit was reached. */
+  private setPacedTimers(pace: Pace, first: number): void {
+    const whole = this.tasks[0].deadline;
+    const epoch = Date.now() - performance.now();
+    this.cancelTimer?.();
+    const cancelWhole = pace.timer("evaluation", epoch + whole, () => {
+      for (const task of this.tasks) task.deadline = whole;
+      this.interrupt(whole);
+    });
+    const cancelParallel = first < whole
+      ? pace.timer("parallel", epoch + first, () => this.interrupt(first))
+      : undefined;
+    this.cancelTimer = () => {
+      cancelWhole();
+      cancelParallel?.();
+    };
+  }
+
   /** Goes on, first failing a task that was cancelled or is out of time. */
-  private interrupt(): void {
+  private interrupt(now = performance.now()): void {
     if (this.outcome) return;
-    const now = performance.now();
     for (const task of this.tasks.toReversed()) {
       const error = this.reasonToStop(task, now);
       if (!error) continue;

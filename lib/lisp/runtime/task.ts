@@ -30,7 +30,7 @@ export class Task {
   /** @param reserved The parallel slots that its own and the enclosing `pmap` calls take. */
   constructor(
     private inherited: Definitions,
-    readonly deadline: number,
+    public deadline: number,
     readonly parent?: Task,
     readonly reserved = 0,
   ) {}
