@@ -3,9 +3,9 @@
 import { joinPath } from "../config/files.ts";
 import type { Project } from "../config/plan.ts";
 import type { Target } from "../config/target.ts";
-import { componentEntries, type Inspected, programEntries, spanBlocks } from "./blocks.ts";
+import { block, componentEntries, type Inspected, programEntries, spanBlocks } from "./blocks.ts";
 import { conversationEntries } from "./conversation.ts";
-import type { ProjectView, ReplAnswer } from "./page/wire.ts";
+import type { ProjectView } from "./page/wire.ts";
 import { Refusal } from "./refusal.ts";
 import { ReplSession } from "./repl_session.ts";
 import { RunIndex } from "./run_index.ts";
@@ -54,9 +54,9 @@ export function openApi(target: Target, project: Project): Api {
     "GET analysis/runs/*/conversation": inspected(({ id, evidence }) => evidence.conversation(id)),
     ...viewer.repl && {
       "POST repl": async (request) => repl.evaluate(await formOf(request), request.signal),
-      "DELETE repl": async (): Promise<ReplAnswer> => {
+      "DELETE repl": async () => {
         await repl.close();
-        return { text: "The next form reads the traces afresh.", prints: [], failed: false };
+        return block("", "The next form reads the traces afresh.");
       },
     } satisfies Record<string, Handler>,
   };

@@ -11,7 +11,7 @@ export interface Inspected {
   readonly evidence: Evidence;
 }
 
-const LINE_CHARS = 80;
+export const LINE_CHARS = 80;
 /** Deeper values stay on one line, so that indenting cannot multiply their size. */
 const MAX_INDENT = 24;
 
@@ -44,7 +44,7 @@ function programBlocks(program: JsonObject): Block[] {
   const outcome = textAt(result, "outcome");
   const failed = outcome === "failed" || outcome === "evaluation_error";
   return [
-    ...block("Program", source, { language: "lisp", line: numberAt(result, "details", "line") }),
+    ...block("", source, { language: "program", line: numberAt(result, "details", "line") }),
     ...block("Parameters", params),
     ...block("Printed", listAt(result, "prints").join("\n")),
     ...block("Error", textAt(result, "details", "message"), { failed }),
@@ -64,27 +64,29 @@ export function spanBlocks({ id, evidence }: Inspected, spanId: string): Block[]
     ...about("model_exchanges", "capability_id"),
     ...about("capability_calls", "capability_id"),
   ];
-  const isWorkflow = evidence.items(id, "activity").some(({ data }) =>
-    at(data, "evaluation_id") === spanId && at(data, "environment") === "workflow"
-  );
+  const failed = at(calls[0], "result", "status") !== "ok";
   return [
-    ...calls.flatMap(({ arguments: given, result, exception }) => {
-      const failed = at(result, "status") !== "ok";
-      return [
-        ...block("Arguments", given),
-        ...block(failed ? "Error" : "Result", failed ? result : at(result, "value"), { failed }),
-        ...block("Exception", exception, { failed }),
-      ];
-    }),
-    ...about("provider_exchanges", "capability_id")
-      .flatMap(({ stderr }) => block("The server's stderr", textAt(stderr, "text"))),
+    ...calls.flatMap(({ arguments: given, result, exception }) => [
+      ...block("Arguments", given),
+      ...block(failed ? "Error" : "Result", failed ? result : at(result, "value"), { failed }),
+      ...block("Exception", exception, { failed }),
+    ]),
+    // A program is told little of an error, so the server's own words are the ones that help.
+    ...about("provider_exchanges", "capability_id").flatMap(({ response, stderr }) => [
+      ...failed ? block("The server's answer", response) : [],
+      ...block("The server's stderr", textAt(stderr, "text")),
+    ]),
     ...about("generated_sources", "evaluation_id").flatMap(programBlocks),
     ...about("execution_prints", "evaluation_id")
       .flatMap((item) => block("Printed", listAt(item, "prints").join("\n"))),
     ...about("execution_errors", "evaluation_id")
       .flatMap(({ details }) => block("Error", details, { failed: true })),
-    ...isWorkflow ? block("Result", at(evidence.open(id), "result", "value")) : [],
   ];
+}
+
+export function resultBlocks({ id, evidence }: Inspected): Block[] {
+  const value = at(evidence.open(id), "result", "value");
+  return value === undefined ? [] : [{ title: "", language: "json", text: pretty(value as Json) }];
 }
 
 export function programEntries({ id, evidence }: Inspected): Entry[] {
@@ -101,6 +103,6 @@ export function componentEntries({ id, evidence }: Inspected): Entry[] {
     title: String(component_id),
     tone: "component",
     note: mission_name ? `mission ${mission_name}` : "workflow",
-    blocks: block("", source, { language: "lisp" }),
+    blocks: block("", source, { language: "program" }),
   }));
 }

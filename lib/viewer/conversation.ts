@@ -48,7 +48,7 @@ function messageBlocks(message: unknown, line?: number): Block[] {
     ...listAt(message, "tool_calls").flatMap((call) => {
       const name = textAt(call, "name") ?? "tool call";
       const program = textAt(call, "args", "program");
-      return program ? block(name, program, { language: "lisp", line }) : block(name, call);
+      return program ? block(name, program, { language: "program", line }) : block(name, call);
     }),
   ];
 }

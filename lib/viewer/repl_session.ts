@@ -2,9 +2,12 @@
 
 import { renderDiagnostic } from "../cli/terminal.ts";
 import type { Diagnostic } from "../config/diagnostic.ts";
+import { MAX_DEPTH } from "../evidence/lines.ts";
 import { diagnosticOf } from "../host/failure.ts";
-import type { Repl } from "../host/repl.ts";
-import type { ReplAnswer } from "./page/wire.ts";
+import type { FormResult, Repl } from "../host/repl.ts";
+import { parseJson } from "../json/mod.ts";
+import { block, LINE_CHARS } from "./blocks.ts";
+import type { Block } from "./page/wire.ts";
 
 /** The profile is fixed, so that the private grant never reaches an evaluation. */
 const PROFILE = "run-analysis-v1";
@@ -16,16 +19,15 @@ export class ReplSession {
   constructor(private readonly traces: string) {}
 
   /** `signal` stops the form, and leaves the session as it was. */
-  async evaluate(source: string, signal: AbortSignal): Promise<ReplAnswer> {
+  async evaluate(source: string, signal: AbortSignal): Promise<Block[]> {
     this.#repl ??= import("../host/analysis.ts").then(({ openAnalysis }) =>
       openAnalysis(PROFILE, { traces: this.traces }, { previewChars: PREVIEW_CHARS })
     );
     try {
-      const { text, prints, failure, ended } = await (await this.#repl).evaluate(source, {
-        signal,
-      });
-      if (ended) await this.close();
-      return failure ? failed(failure, prints) : { text: text ?? "", prints, failed: false };
+      const repl = await this.#repl;
+      const form = await repl.evaluate(source, { signal, json: true });
+      if (form.ended) await this.close();
+      return [...block("Printed", form.prints.join("\n")), ...outcomeOf(form)];
     } catch (error) {
       await this.close();
       return failed(diagnosticOf(error));
@@ -41,6 +43,15 @@ export class ReplSession {
   }
 }
 
-function failed(failure: Diagnostic, prints: readonly string[] = []): ReplAnswer {
-  return { text: renderDiagnostic(failure, false), prints, failed: true };
+/** A long value is easier to read laid out as JSON, if it has that form. */
+function outcomeOf({ failure, text, json }: FormResult): Block[] {
+  if (failure) return failed(failure);
+  if (json?.match(/^[[{]/) && text!.length > LINE_CHARS) {
+    return block("As JSON", parseJson(json, { maxDepth: MAX_DEPTH }));
+  }
+  return block("", text ?? "", { language: "lisp" });
+}
+
+function failed(failure: Diagnostic): Block[] {
+  return block("", renderDiagnostic(failure, false), { failed: true });
 }

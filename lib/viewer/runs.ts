@@ -5,7 +5,7 @@ import type { Project } from "../config/plan.ts";
 import type { Target } from "../config/target.ts";
 import { captureInspection, captureTraces, Evidence, type TraceCapture } from "../evidence/mod.ts";
 import { lookAt } from "../host/destination.ts";
-import type { Inspected } from "./blocks.ts";
+import { type Inspected, resultBlocks } from "./blocks.ts";
 import { failureOf } from "./failure.ts";
 import { timeOf } from "./fields.ts";
 import { limitUse } from "./limit_use.ts";
@@ -42,6 +42,7 @@ export async function viewRun(source: Source, id: string): Promise<RunView> {
     inFlight: inFlightOf(steps),
     limits: limitUse(trace, steps, row, lookAt(file)?.size),
     failure: row.status === "error" ? await failureOf(trace, source.target, run) : null,
+    result: run ? resultBlocks(run) : [],
     setup: setupOf(trace),
     dropped: Object.values(trace.dropped).reduce((sum, count) => sum + count, 0),
     withheld: inspected instanceof Refusal ? inspected.problem : null,

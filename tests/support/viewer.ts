@@ -88,14 +88,17 @@ function hostDocument(model: string) {
       model: {
         source: "llm",
         installation_revision: "v1",
+        accepts_data: ["normal", "private_inspection"],
         model,
         pricing: { input: "3", output: "15" },
         params: { max_tokens: 512 },
+        reservation_tariff: { currency: "USD", id: "list" },
         usage_guarantees: { tokens: true, cost_currency: "USD" },
       },
       shop: {
         source: "mcp",
         installation_revision: "v1",
+        accepts_data: ["normal", "private_inspection"],
         transport: {
           type: "stdio",
           command: Deno.execPath(),

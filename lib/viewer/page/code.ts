@@ -6,6 +6,8 @@ import { el } from "./dom.ts";
 import { count } from "./format.ts";
 import type { Block, Excerpt } from "./wire.ts";
 
+type Language = Exclude<Block["language"], "program">;
+
 /** Longer text waits for a click, and is then left uncoloured. */
 const SHOWN_CHARS = 20_000;
 
@@ -17,7 +19,7 @@ const TOKENS = {
 };
 
 /** The lines of `text`, each a list of coloured and plain pieces. */
-function colour(text: string, language: Block["language"]): ComponentChildren[][] {
+function colour(text: string, language: Language): ComponentChildren[][] {
   const lines: ComponentChildren[][] = [[]];
   const add = (piece: string, kind?: string) =>
     piece.split("\n").forEach((part, i) => {
@@ -56,14 +58,14 @@ function listing(text: string, first: number, marked?: number, column?: number):
 export function excerptView({ name, line, column, lines }: Excerpt): VNode {
   return el(
     "figure.block",
-    el("figcaption.place", `${name}:${line}:${column}`),
+    el("figcaption", `${name}, line ${line}, column ${column}`),
     lines
       ? listing(lines.text, lines.first, line, column)
       : el("p.muted", "The source has changed since this run, so the line is not shown."),
   );
 }
 
-export function codeView(text: string, language: Block["language"]): VNode {
+export function codeView(text: string, language: Language): VNode {
   const lines = text.length > SHOWN_CHARS ? text : colour(text, language).map((it) => [it, "\n"]);
   return el(`pre.code.${language}`, { tabIndex: 0 }, lines);
 }
@@ -75,7 +77,7 @@ function BlockView({ title, language, text, line, failed }: Block): VNode {
     "figure.block",
     { class: failed && "failed" },
     title && el("figcaption", title),
-    language === "lisp" ? listing(shown, 1, line) : codeView(shown, language),
+    language === "program" ? listing(shown, 1, line) : codeView(shown, language),
     shown.length < text.length &&
       el("button", { onClick: () => setWhole(true) }, `Show all ${count(text.length)} characters`),
   );

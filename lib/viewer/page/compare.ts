@@ -19,18 +19,19 @@ export function ComparePage({ left, right }: { left: string; right: string }): C
 function comparison(runs: Pair): ComponentChildren {
   const extent = Math.max(...runs.map((run) => run.extent));
   const parting = partingOf(runs);
+  const verdict = parting ? "The first step that differs is marked." : "The steps are the same.";
   const name = ({ row }: RunView, i: number) =>
     el("a", { href: link("run", row.id) }, el("span.side", "AB"[i]), el("b.mono", shortId(row.id)));
   const head = el("tr", el("td"), runs.map((run, i) => el("th", name(run, i))), el("th", "B − A"));
   return [
-    el("div.title", el("h1", "Compare"), el("span.muted", verdict(parting))),
+    el("div.title", el("h1", "Compare"), el("span.muted", verdict)),
     el("div.card.flush", el("table.compare", el("thead", head), el("tbody", rows(runs)))),
     el(
       "div.pair",
       runs.map((run, i) =>
         el(
-          "div",
-          card(name(run, i), h(Timeline, { run, extent, marked: parting?.spans[i]?.id })),
+          "div.stack",
+          card(name(run, i), h(Timeline, { run, extent, marked: parting?.[i]?.id })),
           failureCard(run),
         )
       ),
@@ -60,23 +61,12 @@ function rows(runs: Pair): VNode[] {
   ];
 }
 
-interface Parting {
-  readonly index: number;
-  readonly spans: readonly (Span | undefined)[];
-}
-
-/** The first step at which the runs did something else, or the same thing with another outcome. */
-function partingOf(runs: Pair): Parting | undefined {
+/** The first steps at which the runs did something else, or the same thing with another outcome. */
+function partingOf(runs: Pair): (Span | undefined)[] | undefined {
   const [a, b] = runs.map(({ spans }) =>
     spans.filter(({ kind }) => kind !== "runtime" && kind !== "workflow")
   );
   const key = (span?: Span) => span && [span.kind, span.name, span.status, span.hash].join();
-  for (let index = 0; index < Math.max(a.length, b.length); index++) {
-    if (key(a[index]) !== key(b[index])) return { index, spans: [a[index], b[index]] };
-  }
-}
-
-function verdict(parting?: Parting): string {
-  if (!parting) return "Both traces show the same steps.";
-  return `The runs part at step ${parting.index + 1}, which is marked below.`;
+  const index = (a.length > b.length ? a : b).findIndex((_, i) => key(a[i]) !== key(b[i]));
+  return index < 0 ? undefined : [a[index], b[index]];
 }

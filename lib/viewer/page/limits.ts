@@ -7,6 +7,7 @@ import { card } from "./parts.ts";
 import type { LimitUse } from "./wire.ts";
 
 const NEAR = 0.8;
+const SHOWN = 9;
 
 function share({ used, limit, reached }: LimitUse): number {
   return reached ? 1 : (used ?? 0) / (limit ?? Infinity);
@@ -21,7 +22,7 @@ function gauge(use: LimitUse): VNode {
     el("span.mono", name),
     el(
       "span.number",
-      reached && used === null ? "reached" : format(used),
+      used !== null ? format(used) : reached ? "reached" : el("span.muted", "not measured"),
       limit !== null && el("span.muted", ` / ${format(limit)}`),
     ),
     limit !== null && share(use) > 0 &&
@@ -30,16 +31,16 @@ function gauge(use: LimitUse): VNode {
 }
 
 export function limitsCard(limits: readonly LimitUse[]): VNode {
-  const used = limits.filter((use) => use.used || use.reached);
-  const rest = limits.filter((use) => !used.includes(use) && use.limit !== null);
+  const known = limits.filter((use) => use.used || use.limit !== null)
+    .toSorted((a, b) => share(b) - share(a));
+  const tightest = known.filter((use) => use.used || use.reached).slice(0, SHOWN);
+  const rest = known.filter((use) => !tightest.includes(use));
   return card(
     "Limits",
-    !rest.length && el("p.muted", "This trace does not record its limits, so only use is shown."),
-    el("ul.limits", used.toSorted((a, b) => share(b) - share(a)).map(gauge)),
-    rest.length > 0 && el(
-      "details",
-      el("summary", `${rest.length} more, unused or not measured`),
-      el("ul.limits", rest.map(gauge)),
-    ),
+    known.every((use) => use.limit === null || use.reached) &&
+      el("p.muted", "This trace does not record its limits, so only use is shown."),
+    el("ul.limits", tightest.map(gauge)),
+    rest.length > 0 &&
+      el("details", el("summary", `${rest.length} more`), el("ul.limits", rest.map(gauge))),
   );
 }

@@ -3,17 +3,17 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { ask } from "./api.ts";
-import { codeView } from "./code.ts";
+import { blockViews, codeView } from "./code.ts";
 import { el, valueOf } from "./dom.ts";
-import type { ReplAnswer } from "./wire.ts";
+import type { Block } from "./wire.ts";
 
 const EXAMPLES = [
   '(analysis/runs {"status" "error" "limit" 5})',
-  '(frequencies (map #(get % "status") (get (analysis/runs {}) "items")))',
+  '(-> (analysis/runs {}) (get-in ["items" 0 "run_id"]) analysis/open (get "run"))',
 ];
 
 /** The session lives in the server, so its transcript outlives this view. */
-const transcript: { readonly source: string; readonly answer: ReplAnswer }[] = [];
+const transcript: { readonly source: string; readonly answer: Block[] }[] = [];
 
 export function ReplPage(): ComponentChildren {
   const [source, setSource] = useState("");
@@ -25,11 +25,16 @@ export function ReplPage(): ComponentChildren {
     const controller = new AbortController();
     const { signal } = controller;
     setRunning(controller);
-    const answer = await ask<ReplAnswer>("repl", { ...init, signal }).catch((error: Error) => (
-      { prints: [], text: signal.aborted ? "Stopped." : error.message, failed: true }
-    ));
+    const answer = await ask<Block[]>("repl", { ...init, signal }).catch((
+      { message }: Error,
+    ): Block[] => [{
+      title: "",
+      language: "text",
+      text: signal.aborted ? "Stopped." : message,
+      failed: true,
+    }]);
     transcript.push({ source: shown, answer });
-    if (!answer.failed && init.body) setSource("");
+    if (init.body && !answer.some((it) => it.failed)) setSource("");
     setRunning(null);
   };
   const evaluate = () =>
@@ -52,18 +57,13 @@ export function ReplPage(): ComponentChildren {
       ),
     ),
     el(
-      "div.entries",
+      "div.stack",
       { role: "log" },
       transcript.map(({ source, answer }) =>
         el(
           "div.card.form",
           codeView(source, "lisp"),
-          answer.prints.length > 0 && el("pre.code.text", answer.prints.join("\n")),
-          el(
-            "div.answer",
-            { class: answer.failed && "failed" },
-            codeView(answer.text, answer.failed ? "text" : "lisp"),
-          ),
+          blockViews(answer),
         )
       ),
       el(

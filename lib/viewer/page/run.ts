@@ -9,7 +9,7 @@ import { moment, plural } from "./format.ts";
 import { limitsCard } from "./limits.ts";
 import { badge, card, chips, factList, FIGURES, loaded, notice } from "./parts.ts";
 import { legend, Timeline } from "./timeline.ts";
-import type { Entry, RunView } from "./wire.ts";
+import type { Entry, Facts, RunView } from "./wire.ts";
 
 const TABS = {
   timeline: "Timeline",
@@ -61,7 +61,19 @@ function body(run: RunView, tab: string, focus?: string): ComponentChildren {
   const entries = (name: string, none: string) =>
     h(Entries, { key: name, path: pathOf("runs", run.row.id, name), none });
   if (tab === "setup") {
-    return [el("section.card", factList(run.setup)), !run.withheld && entries("components", "")];
+    const isLimit = ([name]: Facts[number]) => name.startsWith("limits.");
+    const limits = run.setup.filter(isLimit).map(([name, value]) =>
+      [name.split(".")[1], value] as const
+    );
+    return el(
+      "div.overview",
+      el(
+        "div.stack",
+        card("Identity", factList(run.setup.filter((fact) => !isLimit(fact)))),
+        !run.withheld && entries("components", ""),
+      ),
+      limits.length > 0 && card("Effective limits", factList(limits)),
+    );
   }
   if (tab !== "conversation" && tab !== "programs") return h(Overview, { run, focus });
   if (run.withheld) {
@@ -86,9 +98,13 @@ function Overview({ run, focus }: { run: RunView; focus?: string }): VNode {
   });
   return el(
     "div.overview",
-    card(
-      ["Timeline", legend(), el("label.end", toggle, "Runtime calls")],
-      h(Timeline, { run, extent: run.extent, runtime, focus }),
+    el(
+      "div.stack",
+      card(
+        ["Timeline", legend(), el("label.end", toggle, "Runtime calls")],
+        h(Timeline, { run, extent: run.extent, runtime, focus }),
+      ),
+      run.result.length > 0 && card("Result", blockViews(run.result)),
     ),
     limitsCard(run.limits),
   );
@@ -119,7 +135,7 @@ function Entries({ path, none }: { path: string; none: string }): ComponentChild
     useAnswer<Entry[]>(path),
     (entries) =>
       entries.length
-        ? el("div.entries", entries.map((entry) => h(EntryView, entry)))
+        ? el("div.stack", entries.map((entry) => h(EntryView, entry)))
         : none && el("div.card.empty", none),
   );
 }

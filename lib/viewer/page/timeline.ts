@@ -105,7 +105,12 @@ function Step(
     open && el(
       "div.detail",
       !run.withheld && h(Payloads, { path: pathOf("runs", run.row.id, "spans", span.id) }),
-      factList([["started at", duration(span.start)], ...span.facts]),
+      el(
+        "details",
+        { open: !!run.withheld },
+        el("summary", "Trace fields"),
+        factList([["started at", duration(span.start)], ...span.facts]),
+      ),
       run.withheld && el("p.muted", run.withheld.message),
     ),
   );

@@ -103,6 +103,8 @@ export interface RunView {
   readonly inFlight: readonly (readonly [time: number, calls: number])[];
   readonly limits: readonly LimitUse[];
   readonly failure: Failure | null;
+  /** Empty without private evidence. */
+  readonly result: readonly Block[];
   /** What the run was made of: providers, components, digests and tags. */
   readonly setup: Facts;
   /** How many events a ceiling kept out of the trace. */
@@ -114,7 +116,8 @@ export interface RunView {
 /** A piece of recorded text. */
 export interface Block {
   readonly title: string;
-  readonly language: "lisp" | "json" | "text";
+  /** A `program` is Lisp with line numbers. */
+  readonly language: "program" | "lisp" | "json" | "text";
   readonly text: string;
   /** A line to mark as the one at fault. */
   readonly line?: number;
@@ -127,12 +130,6 @@ export interface Entry {
   readonly tone: "system" | "user" | "assistant" | "tool" | "program" | "component";
   readonly note?: string;
   readonly blocks: readonly Block[];
-}
-
-export interface ReplAnswer {
-  readonly prints: readonly string[];
-  readonly text: string;
-  readonly failed: boolean;
 }
 
 /** The body of every answer that is not a success. */
