@@ -1,10 +1,11 @@
 /** An interactive session: one run that stays open while forms are evaluated in it, one by one. */
 
 import type { Diagnostic } from "../config/diagnostic.ts";
+import type { LimitName } from "../config/limits.ts";
 import { canonicalJson, sha256Hex } from "../json/mod.ts";
 import { builtinNames } from "../lisp/builtins/mod.ts";
 import { specialFormNames } from "../lisp/compiler/forms/mod.ts";
-import { toJson, type Value } from "../lisp/mod.ts";
+import { type LispError, toJson, type Value } from "../lisp/mod.ts";
 import type { Compiled } from "./compile.ts";
 import type { Environment } from "./environment.ts";
 import { fits } from "./exchange.ts";
@@ -77,10 +78,20 @@ class ReplRun extends Run {
   }
 }
 
+/** A form has the same time in the workflow as in a mission. */
+class FormScope extends Scope {
+  override limitOf(error: LispError): LimitName | undefined {
+    const limit = super.limitOf(error);
+    return limit === "workflow_timeout_ms" ? "evaluation_timeout_ms" : limit;
+  }
+}
+
 export class ReplSession {
   readonly #run: ReplRun;
   readonly #environment: Environment;
-  #form?: AbortController;
+  #form?: AbortSignal;
+  /** They count against `subordinate_evaluations`, though usage reports only those of missions. */
+  #workflowForms = 0;
 
   private constructor(run: ReplRun, input: RunInput, private readonly setup: ReplSetup) {
     const { workflow, missions } = run.grants;
@@ -108,17 +119,17 @@ export class ReplSession {
     const run = this.#run;
     const environment = this.#environment;
     this.#checkDeadline();
-    if (run.evaluations.total >= run.limits.subordinate_evaluations) {
+    if (run.evaluations.total + this.#workflowForms >= run.limits.subordinate_evaluations) {
       run.stopAt("subordinate_evaluations");
     }
     if (run.failure) return this.#ended();
-    run.evaluations.add(this.setup.mission ?? "$workflow");
-    const { signal } = this.#form = new AbortController();
-    Object.defineProperty(signal, "aborted", {
+    if (this.setup.mission === null) this.#workflowForms++;
+    else run.evaluations.add(this.setup.mission);
+    const signal = this.#form = Object.defineProperty(new AbortController().signal, "aborted", {
       get: () => run.signal.aborted || Atomics.load(this.setup.interrupted, 0) !== 0,
     });
     const calls = this.#calls();
-    const evaluated = await evaluateWithEvents(new Scope(run, environment), {
+    const evaluated = await evaluateWithEvents(new FormScope(run, environment), {
       mission: environment,
       source,
       sourceName: name,
@@ -137,7 +148,7 @@ export class ReplSession {
 
   /** Wakes the running form, so that it sees that it is to stop. */
   interrupt(): void {
-    this.#form?.abort(0);
+    this.#form?.dispatchEvent(new Event("abort"));
   }
 
   /** Every name that a form can use now, sorted. */

@@ -53,9 +53,7 @@ function faultFailure(scope: Scope, fault: Fault, form: Form, { redact }: Report
   const { run, environment } = scope;
   const place = placeOf(fault.error, environment.units);
   if (fault.limit) {
-    // A form has the same time in the workflow as in a mission.
-    const limit = fault.limit === "workflow_timeout_ms" ? "evaluation_timeout_ms" : fault.limit;
-    return run.breach(limit, undefined, { ...place, ...redact && { detail: undefined } });
+    return run.breach(fault.limit, undefined, { ...place, ...redact && { detail: undefined } });
   }
   return diagnostic("evaluation_failed", {
     ...place,

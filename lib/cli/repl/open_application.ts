@@ -69,7 +69,11 @@ function forInput(plan: Plan, args: Arguments): Plan {
 
 async function manifestPlan(target: string, args: Arguments): Promise<Plan> {
   const { loadPlan, openTarget, withDigests } = await import("../../config/mod.ts");
-  const options = { hostConfig: args.get("host-config"), envFile: args.get("env-file") };
+  const options = {
+    hostConfig: args.get("host-config"),
+    envFile: args.get("env-file"),
+    namesRun: true,
+  };
   const loaded = forInput(await loadPlan(openTarget(target), options), args);
   const plan = args.has("trace") ? await withDigests(loaded) : loaded;
   return args.has("mission") ? missionPlan(plan, args.get("mission")!) : plan;
