@@ -15,11 +15,12 @@ import file10 from "../../../docs/manifest.md" with { type: "text" };
 import file11 from "../../../docs/mcp.md" with { type: "text" };
 import file12 from "../../../docs/models.md" with { type: "text" };
 import file13 from "../../../docs/ptc-lisp.md" with { type: "text" };
-import file14 from "../../../docs/security.md" with { type: "text" };
-import file15 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
-import file16 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
-import file17 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
-import file18 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
+import file14 from "../../../docs/repl.md" with { type: "text" };
+import file15 from "../../../docs/security.md" with { type: "text" };
+import file16 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
+import file17 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
+import file18 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
+import file19 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
 
 /** The manual's pages and the JSON Schemas, by name. */
 export const PAGES: Readonly<Record<string, string>> = {
@@ -37,9 +38,10 @@ export const PAGES: Readonly<Record<string, string>> = {
   "mcp": file11,
   "models": file12,
   "ptc-lisp": file13,
-  "security": file14,
-  "schema-envelope": file15,
-  "schema-host": file16,
-  "schema-manifest": file17,
-  "schema-project": file18,
+  "repl": file14,
+  "security": file15,
+  "schema-envelope": file16,
+  "schema-host": file17,
+  "schema-manifest": file18,
+  "schema-project": file19,
 };
