@@ -7,7 +7,7 @@ import type {
 } from "@ai-sdk/provider";
 import type { LlmInstallation } from "../../lib/config/installation.ts";
 import type { LlmRequest } from "../../lib/kernel/llm_request.ts";
-import { type Access, ADAPTERS, MIN_RESPONSES_TOKENS } from "./adapters.ts";
+import { type Access, type Adapter, ADAPTERS, MIN_RESPONSES_TOKENS } from "./adapters.ts";
 import type { Target } from "./address.ts";
 import { toPrompt, toTools } from "./prompt.ts";
 import { strictSchema } from "./strict_schema.ts";
@@ -27,23 +27,44 @@ export interface Generation {
 /** These vendors check a strict schema against OpenAI's subset; other adapters reduce their own. */
 const STRICT_ADAPTERS = ["azure", "groq", "openai", "openrouter"];
 
+/** An adapter takes 80 KB, so the calls of one connection share it. */
+const adapters = new WeakMap<Access, Map<string, Promise<Adapter>>>();
+/** Each call's exchange, by its signal: the one value that an adapter hands on to its `fetch`. */
+const exchanges = new WeakMap<AbortSignal, (url: string, init: RequestInit) => Promise<string>>();
+
+async function fetchForCall(
+  url: string | URL | Request,
+  init: RequestInit = {},
+): Promise<Response> {
+  return new Response(await exchanges.get(init.signal!)!(String(url), init));
+}
+
+function adapterFor(generation: Generation, strict: boolean): Promise<Adapter> {
+  const { target: { route, model }, installation: { params }, access, request } = generation;
+  const structured = Boolean(request.schema);
+  const variants = adapters.get(access) ?? new Map<string, Promise<Adapter>>();
+  const key = `${strict} ${structured}`;
+  if (!variants.has(key)) {
+    const settings = { ...access, fetch: fetchForCall };
+    variants.set(key, ADAPTERS[route.adapter]({ model, params, strict, structured, settings }));
+    adapters.set(access, variants);
+  }
+  return variants.get(key)!;
+}
+
 /** Builds the vendor's request, passes it to `exchange`, and reads the answer. */
 export async function generate(generation: Generation): Promise<LanguageModelV4GenerateResult> {
   const { target, installation: { params, cache, structured_output_mode }, request } = generation;
   const { route } = target;
   const schema = structured_output_mode === "json_schema" ? request.schema : null;
   const reduced = schema && strictSchema(schema);
-  const adapter = await ADAPTERS[route.adapter]({
-    model: target.model,
-    params,
-    strict: Boolean(reduced),
-    structured: Boolean(request.schema),
-    settings: {
-      ...generation.access,
-      fetch: async (url, init = {}): Promise<Response> =>
-        new Response(await generation.exchange(String(url), init, adapter.wire)),
-    },
-  });
+  const adapter = await adapterFor(generation, Boolean(reduced));
+  const { signal: ticket } = new AbortController();
+  exchanges.set(
+    ticket,
+    (url, init) => generation.exchange(url, { ...init, signal: generation.signal }, adapter.wire),
+  );
+
   let { system } = request;
   let responseFormat: LanguageModelV4CallOptions["responseFormat"];
   if (schema) {
@@ -70,6 +91,6 @@ export async function generate(generation: Generation): Promise<LanguageModelV4G
     frequencyPenalty: params.frequency_penalty,
     reasoning: params.reasoning_effort,
     providerOptions: adapter.options,
-    abortSignal: generation.signal,
+    abortSignal: ticket,
   });
 }
