@@ -1,6 +1,7 @@
 /** `deno task bench [SUITE…]`. Every suite checks each result that it times. */
 
 const SUITES: Record<string, () => Promise<{ run(scratch: string): Promise<void> }>> = {
+  serve: () => import("./serve.ts"),
   process: () => import("./process.ts"),
 };
 
