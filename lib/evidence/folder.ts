@@ -83,9 +83,9 @@ export function readEnds(path: string): { first: string; last: string } {
       const whole = size <= window;
       const head = readAt(file, 0, Math.min(size, window));
       const tail = whole ? head : readAt(file, size - window, window);
-      const start = head.findIndex((byte) => byte > 0x20);
+      const start = head.findIndex(isVisible);
       const firstEnd = head.indexOf(NEWLINE, Math.max(0, start));
-      const lastStart = tail.lastIndexOf(NEWLINE, tail.findLastIndex((byte) => byte > 0x20));
+      const lastStart = tail.lastIndexOf(NEWLINE, tail.findLastIndex(isVisible));
       if (!whole && (firstEnd < 0 || lastStart < 0)) continue;
       const first = decodeUtf8(firstEnd < 0 ? head : head.subarray(0, firstEnd));
       return { first, last: decodeUtf8(tail.subarray(lastStart + 1)) };
@@ -93,6 +93,11 @@ export function readEnds(path: string): { first: string; last: string } {
   } catch (cause) {
     throw new EvidenceError("malformed_source", "it is not a readable UTF-8 file", cause);
   }
+}
+
+/** Neither white space nor part of a BOM. */
+function isVisible(byte: number): boolean {
+  return byte > 0x20 && byte < 0x80;
 }
 
 function readAt(file: Deno.FsFile, offset: number, length: number): Uint8Array {

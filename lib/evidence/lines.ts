@@ -38,7 +38,7 @@ export function eachLine(text: string | null, version: number, accept: (line: Li
   demand(text !== null, "it is not a regular, readable UTF-8 file");
   let previous: Line | undefined;
   text.split("\n").forEach((written, index) => {
-    if (written.length < 2 && !written.trim()) return;
+    if (!written.trim()) return;
     try {
       const line = parseLine(written, version);
       const { run_id, trace_id, sequence } = previous ?? { ...line, sequence: 0 };
