@@ -1,16 +1,19 @@
+import { PtcError } from "../config/diagnostic.ts";
 import { loadPlan, openTarget, withDigests } from "../config/mod.ts";
 import { giveUpPermissions } from "../host/authority.ts";
 import { Delivery, ledgerEntries } from "../host/delivery.ts";
 import { ensureLayout } from "../host/layout.ts";
-import { type Session, startKernel } from "../host/session.ts";
-import type { RunOutcome } from "../kernel/outcome.ts";
+import { startKernel } from "../host/session.ts";
+import { Interruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
+import type { Progress } from "./progress.ts";
 import { printLine } from "./terminal.ts";
 import { withSession } from "./with_session.ts";
 
 export async function execute(invocation: Invocation): Promise<void> {
   const { args, report, envelopes } = invocation;
-  const kernel = startKernel();
+  let progress: Progress | undefined;
+  const kernel = startKernel((event) => progress?.see(event));
   const unwritten = (...options: string[]) =>
     options.some((option) => args.has(option)) ? "not_written" : "not_requested";
   report.members = {
@@ -40,34 +43,45 @@ export async function execute(invocation: Invocation): Promise<void> {
     output: args.get("output"),
     privateOutput: args.get("private-output"),
   });
-  if (delivery.artifacts.wants("trace")) plan = await withDigests(plan);
+  const [recordDir, replayDir] = [args.get("record"), args.get("replay")];
+  if (delivery.artifacts.wants("trace") || recordDir || replayDir) plan = await withDigests(plan);
+  const recorded = recordDir === undefined
+    ? undefined
+    : new (await import("../host/recording.ts")).Recorded(recordDir, plan);
+  const replay = replayDir === undefined
+    ? undefined
+    : new (await import("../host/replay.ts")).Replay(replayDir, plan);
+  const selections = replay ? [] : plan.selections;
+  const watched = selections.length > 0 && Deno.stderr.isTerminal() &&
+    Deno.env.get("TERM") !== "dumb" && await import("./progress.ts");
 
-  await withSession(invocation, { kernel, plan }, async (session) => {
+  using interruption = new Interruption();
+  await withSession(invocation, { kernel, plan, selections }, async (session) => {
     await session.compile();
-    delivery.artifacts.reserve(envelopes.map(({ path }) => path));
+    const taken = recorded ? [...envelopes, recorded.destination] : envelopes;
+    delivery.artifacts.reserve(taken.map(({ path }) => path));
     await session.preflight();
     const startedAt = Date.now();
-    await session.acquire(startedAt + plan.application.limits.run_duration_ms);
-    giveUpPermissions(plan.selections);
-    delivery.record(await interruptibly(session, delivery.begin(startedAt)));
+    const providers = await interruption.cutShort(
+      () => session.acquire(startedAt + plan.application.limits.run_duration_ms),
+      (began) => interruptedEarly(began && selections.length > 0),
+    );
+    giveUpPermissions(selections);
+    using _shown = progress = watched ? new watched.Progress(providers) : undefined;
+    const request = { ...delivery.begin(startedAt), events: progress !== undefined };
+    interruption.onSignal = () => session.interrupt(request.runId);
+    delivery.record(await ((recorded ?? replay)?.run(session, request) ?? session.run(request)));
   });
+  if (recorded) report.failures.push(...await recorded.publish());
 
   const shown = delivery.publish();
   if (shown !== null) printLine(shown);
 }
 
-/** The first signal ends the run in order, with its trace and envelope; a second ends the process. */
-async function interruptibly(
-  session: Session,
-  request: Parameters<Session["run"]>[0],
-): Promise<RunOutcome> {
-  const signals = ["SIGINT", "SIGTERM"] as const;
-  const stopListening = () => signals.forEach((name) => Deno.removeSignalListener(name, interrupt));
-  const interrupt = () => {
-    stopListening();
-    session.interrupt(request.runId);
-  };
-  const outcome = session.run(request);
-  for (const name of signals) Deno.addSignalListener(name, interrupt);
-  return await outcome.finally(stopListening);
+function interruptedEarly(provider_activity: boolean): PtcError {
+  return new PtcError("run_interrupted", {
+    message: "the command was interrupted before the run began",
+    remedy: "Run it again: the workflow had done nothing yet.",
+    provider_activity,
+  });
 }

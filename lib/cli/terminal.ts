@@ -23,6 +23,11 @@ export function printNotice(text: string): void {
   write(Deno.stderr, `${visible(text)}\n`);
 }
 
+/** Replaces the terminal's current line. Wrapping is off meanwhile, so a long text stays on it. */
+export function printStatus(text: string): void {
+  write(Deno.stderr, `\r\x1b[K\x1b[?7l${visible(text)}\x1b[?7h`);
+}
+
 /** The text with its control characters spelt out, so that they cannot steer a terminal. */
 export function visible(text: string): string {
   const spell = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;

@@ -9,6 +9,7 @@ import type { FormRequest, ReplSession, ReplSetup } from "../kernel/repl.ts";
 import { HeapGuard } from "./heap_guard.ts";
 import type { ProviderCalls } from "./provider_worker.ts";
 import { connect, type Endpoint, type Peer } from "./rpc.ts";
+import type { TapedOutcome, TapeRequest } from "./tape.ts";
 
 interface Opened {
   readonly compiled: Awaited<ReturnType<typeof kernel.compile>>;
@@ -24,6 +25,7 @@ export interface RunRequest
   readonly input?: Input;
   /** Whether the main thread is told of each event. */
   readonly events?: boolean;
+  readonly tape?: TapeRequest;
 }
 
 const PROVIDERS_LOST: CallFailure = {
@@ -62,19 +64,23 @@ const methods = {
     const { compiled, providers } = applications.get(id)!;
     grantsOf(compiled, providers);
   },
-  async run(id: number, request: RunRequest) {
+  async run(id: number, { tape, ...request }: RunRequest): Promise<TapedOutcome> {
     const { compiled, input: given, providers } = applications.get(id)!;
     const input = request.input ? kernel.readInput(compiled, request.input) : given!;
     const controller = new AbortController();
     running.set(request.runId, controller);
-    try {
-      return await kernel.run(compiled, input, {
+    const run = (taping?: Partial<kernel.RunOptions>) =>
+      kernel.run(compiled, input, {
         ...request,
         providers,
         signal: controller.signal,
         onEvent: request.events ? (event) => main.send("onEvent", event) : undefined,
         onHeap: guard?.watch(controller, input.bytes),
+        ...taping,
       });
+    try {
+      if (!tape) return await run();
+      return await (await import("./tape.ts")).runOnTape(tape, providers, controller, run);
     } finally {
       running.delete(request.runId);
       guard?.forget(controller);

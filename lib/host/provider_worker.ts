@@ -2,6 +2,7 @@
 
 import { Hub, type HubSetup } from "../../providers/hub.ts";
 import type { ServerListener } from "../../providers/provider.ts";
+import type { RecordedData } from "../evidence/recording_mask.ts";
 import type { Call } from "../kernel/provider_port.ts";
 import type { MainForProviders } from "./providers.ts";
 import { connect, type Endpoint } from "./rpc.ts";
@@ -31,6 +32,8 @@ const methods = {
   probe: (alias: string) => hub.probe(alias),
   maskInspection: async (lines: string) =>
     (await import("../evidence/mask.ts")).maskInspection(lines, hub.mask),
+  maskRecording: async (data: RecordedData) =>
+    (await import("../evidence/recording_mask.ts")).maskRecording(data, hub.mask),
   /** Answers a kernel worker on `port`. */
   serve: (port: MessagePort) => void connect(port, portMethods),
   close: () => hub.close(),

@@ -4,6 +4,7 @@ import { PtcError, type Warning } from "../config/diagnostic.ts";
 import { authorizationMode } from "../config/installation.ts";
 import { limitBreach } from "../config/limits.ts";
 import type { Plan, Selection } from "../config/plan.ts";
+import type { RecordedData } from "../evidence/recording_mask.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
 import { setNetworkDefaults } from "./authority.ts";
 import { providerGrant } from "./grants.ts";
@@ -71,6 +72,11 @@ export class Providers {
       Object.keys(credentials).length > 0 || authorizationMode(installation) !== "none"
     );
     return secret ? await this.#worker.call("maskInspection", lines).catch(() => null) : lines;
+  }
+
+  /** Likewise for a recording. */
+  maskRecording(data: RecordedData): Promise<RecordedData | null> {
+    return this.#worker.call("maskRecording", data).catch(() => null);
   }
 
   /** A new line from a kernel worker straight to the providers. */

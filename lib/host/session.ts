@@ -5,11 +5,13 @@
 
 import type { Warning } from "../config/diagnostic.ts";
 import type { Input, Plan, Selection } from "../config/plan.ts";
-import type { RunOutcome, Summary, TraceEvent } from "../kernel/outcome.ts";
+import type { RecordedData } from "../evidence/recording_mask.ts";
+import type { Summary, TraceEvent } from "../kernel/outcome.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
 import type { ReplSetup } from "../kernel/repl.ts";
 import type { KernelWorker, RunRequest } from "./kernel_worker.ts";
 import type { Providers } from "./providers.ts";
+import type { TapedOutcome } from "./tape.ts";
 import { within } from "./timeout.ts";
 import { KERNEL_GRANT, startWorker, type Thread } from "./worker.ts";
 
@@ -99,12 +101,18 @@ export class Session {
     return this.#providers!.probe(alias);
   }
 
-  async run(request: RunRequest, kernel: Kernel = this.kernel): Promise<RunOutcome> {
+  async run(request: RunRequest, kernel: Kernel = this.kernel): Promise<TapedOutcome> {
     const running = kernel.call("run", this.#id, { ...request, warnings: this.warnings });
     const longest = this.plan.application.limits.run_duration_ms + REPORT_GRACE_MS;
     const outcome = await within(longest, running, "run_timeout");
     if (!outcome.inspection || !this.#providers) return outcome;
     return { ...outcome, inspection: await this.#providers.maskInspection(outcome.inspection) };
+  }
+
+  /** What a recording keeps of a run, without any credential. Null if the providers have ended. */
+  maskRecording(run: Omit<RecordedData, "providers">): Promise<RecordedData | null> {
+    const data = { ...run, providers: this.#descriptions };
+    return this.#providers?.maskRecording(data) ?? Promise.resolve(data);
   }
 
   /** In place of a run, opens an interactive session, which `Repl` then drives. */
