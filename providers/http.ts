@@ -80,25 +80,19 @@ export async function send(address: string | URL, init: RequestInit = {}): Promi
   throw new HttpError("redirect");
 }
 
-/** The response with a body that fails, and stops the download, past `maxBytes` decoded bytes. */
-export function limitBody(response: Response, maxBytes: number): Response {
-  let size = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      if ((size += chunk.length) > maxBytes) throw new HttpError("too_large");
-      controller.enqueue(chunk);
-    },
-  });
-  return response.body ? new Response(response.body.pipeThrough(limit), response) : response;
-}
-
 /** The whole body. Throws an {@linkcode HttpError} when it is cut short or exceeds `maxBytes`. */
 export async function readBody(
   response: Response,
   maxBytes: number,
 ): Promise<Uint8Array<ArrayBuffer>> {
   try {
-    return await limitBody(response, maxBytes).bytes();
+    const chunks: Uint8Array<ArrayBuffer>[] = [];
+    let size = 0;
+    for await (const chunk of response.body ?? []) {
+      if ((size += chunk.length) > maxBytes) throw new HttpError("too_large");
+      chunks.push(chunk);
+    }
+    return chunks.length === 1 ? chunks[0] : await new Blob(chunks).bytes();
   } catch (error) {
     throw error instanceof HttpError ? error : new HttpError("broken", error);
   }

@@ -32,11 +32,16 @@ function toResponse(incoming: IncomingMessage): Response {
   return new Response(body, { status, headers });
 }
 
-/** Like `fetch`, without redirects or compression. */
-export async function fetchLoopback(url: URL, init: RequestInit): Promise<Response> {
+/** Apart from the wait, so that the `Response` which encodes the body is not held throughout. */
+async function encode(init: RequestInit) {
   const source = new Response(init.body, { headers: init.headers });
   const headers = Object.fromEntries(source.headers);
-  const body = init.body ? await source.bytes() : undefined;
+  return { headers, body: init.body ? await source.bytes() : undefined };
+}
+
+/** Like `fetch`, without redirects or compression. */
+export async function fetchLoopback(url: URL, init: RequestInit): Promise<Response> {
+  const { headers, body } = await encode(init);
   const { method, signal } = init;
   const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
     request(url, { method, headers, agent, signal: signal ?? undefined }, resolve)
