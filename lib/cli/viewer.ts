@@ -3,6 +3,7 @@ import { openTarget } from "../config/target.ts";
 import { newToken } from "../serve/guard.ts";
 import { startViewer } from "../viewer/mod.ts";
 import type { Arguments } from "./arguments.ts";
+import { Interruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
 import { printLine, printNotice } from "./terminal.ts";
 
@@ -25,9 +26,7 @@ export async function execute({ args }: Invocation): Promise<void> {
   const made = !given && hostname === EVERYWHERE ? newToken() : undefined;
   const port = portOf(args) ?? project.viewer.port;
   const viewer = startViewer(target, project, { hostname, port, token: given ?? made });
-  const stopped = new Promise<void>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(signal, resolve);
-  });
+  using interruption = new Interruption();
 
   const url = `http://${LOOPBACK}:${viewer.port}/`;
   if (hostname === EVERYWHERE) {
@@ -40,7 +39,7 @@ export async function execute({ args }: Invocation): Promise<void> {
   printLine(made ? `${url}#token=${made}` : url);
   // A token would stand in the opener's command line, which other users can read.
   if (project.viewer.open && !given && !made && Deno.stdout.isTerminal()) openBrowser(url);
-  await stopped;
+  await new Promise<void>((resolve) => interruption.onSignal = resolve);
   await viewer.close();
 }
 

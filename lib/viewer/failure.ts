@@ -25,7 +25,8 @@ export async function failureOf(trace: Trace, target: Target, run?: Inspected): 
     code,
     message: textAt(details, "message") ?? general?.message ?? "",
     detail: textAt(details, "detail") ?? flatten(facts).map((fact) => fact.join(": ")).join(" · "),
-    remedy: textAt(details, "remedy") ?? general?.remedy,
+    // Some remedies only say to read the file that is being shown.
+    remedy: run && general?.remedy.includes("inspection file") ? undefined : general?.remedy,
     excerpt: run ? recordedExcerpt(run, details) : await projectExcerpt(trace, location, target),
   };
 }

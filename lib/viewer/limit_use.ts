@@ -8,9 +8,14 @@ import { inFlightOf, type Step } from "./spans.ts";
 
 type Amounts = readonly (number | undefined)[];
 
-const known = (amounts: Amounts) => amounts.filter((amount) => amount !== undefined);
-const sum = (amounts: Amounts) => known(amounts).reduce((a, b) => a + b, 0);
-const most = (amounts: Amounts) => known(amounts).reduce((a, b) => Math.max(a, b), 0);
+/** Of no amounts it is zero, but of amounts that are all unknown it is unknown. */
+function combine(amounts: Amounts, by: (a: number, b: number) => number): number | undefined {
+  const known = amounts.filter((amount) => amount !== undefined);
+  return amounts.length && !known.length ? undefined : known.reduce((a, b) => by(a, b), 0);
+}
+
+const sum = (amounts: Amounts) => combine(amounts, (a, b) => a + b);
+const most = (amounts: Amounts) => combine(amounts, Math.max);
 
 export function limitUse(
   { events, stopped }: Trace,
@@ -23,7 +28,9 @@ export function limitUse(
   const largest = (kind: Step["kind"], ...path: string[]) =>
     most(steps.filter((step) => step.kind === kind).map((step) => numberAt(step.data, ...path)));
   const calls = (environment: string) =>
-    entriesAt(usage, "capability_calls", environment).map(([, count]) => numberAt(count));
+    usage
+      ? entriesAt(usage, "capability_calls", environment).map(([, count]) => numberAt(count))
+      : [undefined];
   const [runLimit, remaining] = [limitOf("run_duration_ms"), numberAt(usage, "remaining_ms")];
 
   const used: Partial<Record<LimitName, number | null>> = {
@@ -46,7 +53,7 @@ export function limitUse(
     ),
     // A call that waits for a slot has already started.
     live_provider_tasks: Math.min(
-      most(inFlightOf(steps).map(([, calls]) => calls)),
+      most(inFlightOf(steps).map(([, calls]) => calls))!,
       limitOf("live_provider_tasks") ?? Infinity,
     ),
     evaluation_memory_bytes: largest("program", "continuation", "memory_bytes"),

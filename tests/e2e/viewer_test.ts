@@ -199,7 +199,9 @@ Deno.test("a damaged trace is named, and an unfinished one does not pass for com
   const { rows, unreadable } = await viewer.get("runs");
   assert.deepEqual([rows[0].status, rows[0].duration], ["open", null]);
   assert.deepEqual(unreadable.first.map(({ file }) => file), ["notes.jsonl"]);
-  assert.equal((await viewer.get(`runs/${ECHO}`)).spans.at(-1).status, "open");
+  const { spans, limits } = await viewer.get(`runs/${ECHO}`);
+  assert.equal(spans.at(-1).status, "open");
+  assert.equal(limits.find(({ name }) => name === "mission_capability_calls").used, null);
   assert.match((await viewer.get(`runs/${AGENT}`)).message, /line 2: it is not JSON/);
   app.write(file, whole);
   assert.equal((await viewer.get("runs")).rows[0].status, "ok");

@@ -21,13 +21,14 @@ const TOKENS = {
 /** The lines of `text`, each a list of coloured and plain pieces. */
 function colour(text: string, language: Language): ComponentChildren[][] {
   const lines: ComponentChildren[][] = [[]];
+  const plain = language === "text" || text.length > SHOWN_CHARS;
   const add = (piece: string, kind?: string) =>
     piece.split("\n").forEach((part, i) => {
       if (i > 0) lines.push([]);
       if (part) lines.at(-1)!.push(kind ? el(`span.t-${kind}`, part) : part);
     });
   let done = 0;
-  for (const match of language === "text" ? [] : text.matchAll(TOKENS[language])) {
+  for (const match of plain ? [] : text.matchAll(TOKENS[language])) {
     const kind = Object.keys(match.groups!).find((name) => match.groups![name]);
     if (!kind) continue;
     add(text.slice(done, match.index));

@@ -42,7 +42,9 @@ export function RunPage(
     ),
     run.row.status === "open" && notice("The trace stops before the run's end."),
     run.dropped > 0 && notice(
-      `The trace lacks ${plural(run.dropped, "event")}, so the timeline is partial. Raise `,
+      `The trace lacks ${
+        plural(run.dropped, "event")
+      }, so the timeline and some uses are partial. Raise `,
       el("code", "limits.normal_event_count"),
       " or the event limit that was reached.",
     ),
