@@ -1,3 +1,5 @@
+/// <reference lib="dom" />
+
 /** From starting `ptc viewer` to its list of runs drawn in a Chromium that is already open. */
 
 import { cpSync } from "node:fs";
@@ -57,14 +59,14 @@ async function open(browser: Browser, dir: string, runs: number): Promise<Timing
   await using page = await browser.newPage();
   // Locators back off between looks; this looks at every frame.
   const drawn = (text: string) =>
-    page.waitForFunction(`document.body.textContent.includes(${JSON.stringify(text)})`);
+    page.waitForFunction((text) => document.body?.textContent.includes(text), text);
   const started = performance.now();
   await using viewer = new Deno.Command(PTC, { args: ["viewer", dir], stdout: "piped" }).spawn();
   const { value } = await viewer.stdout.getReader().read();
   await page.goto(new TextDecoder().decode(value).trim(), { waitUntil: "commit" });
   await drawn(`Runs${runs.toLocaleString("en-US")} run`);
   const listed = performance.now();
-  await page.evaluate('document.querySelector("tbody a").click()');
+  await page.evaluate(() => document.querySelector<HTMLElement>("tbody a")!.click());
   await drawn("program 10");
   return { list: listed - started, one: performance.now() - listed };
 }
