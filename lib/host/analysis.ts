@@ -34,6 +34,7 @@ const PROFILES: readonly Profile[] = [
 /** The mission's name, and the alias under which a snapshot serves the `analysis` library. */
 const ANALYSIS = "analysis";
 const LIBRARIES = ["analysis", "cap"];
+const QUERIES = ["open", "read", "runs"];
 const CEILINGS = { max_files: 65_536, max_source_bytes: 256_000_000, max_result_bytes: 1_000_000 };
 
 function limits() {
@@ -57,7 +58,7 @@ export async function describeProfile(profile: Profile) {
     resources: profile.resources,
     components: LIBRARIES,
     namespaces: LIBRARIES,
-    capabilities: ["analysis-open", "analysis-read", "analysis-runs"],
+    capabilities: ["-", "."].flatMap((joint) => QUERIES.map((query) => ANALYSIS + joint + query)),
     capture_limits: CEILINGS,
     limits: limits(),
     policies: {

@@ -227,7 +227,10 @@ Deno.test("SIGINT stops one form, and SIGTERM the session, with its trace", asyn
   const forms = ["(tool/s.stall {})", spin, `(sorted-set-by (fn [a b] ${spin}) 1 2)`];
   for (const [i, form] of forms.entries()) {
     await session.send(`(do (def x 0) (tool/s.pid {"n" ${i}}) ${form})`);
-    await until(() => app.read("server.log").includes(i ? `{"n":${i}}` : '"stall"'));
+    await until(
+      () => app.read("server.log").includes(i ? `{"n":${i}}` : '"stall"'),
+      () => `${form} to start: ${JSON.stringify(session.seen)}`,
+    );
     await new Promise((resolve) => setTimeout(resolve, 100));
     session.child.kill("SIGINT");
     await session.shows("stderr", new RegExp(`(form was interrupted[^]*){${i + 1}}`));
@@ -271,6 +274,8 @@ Deno.test("the public profile reads traces, and reports in JSON Lines", async ()
   assert(!trace.includes("execution_prints"));
   const described = await ptc(["repl", "--describe-profile", "run-analysis-v1", "--format=jsonl"]);
   assert.equal(JSON.parse(described.stdout).digest, all[0].profile_digest);
+  const granted = await app.ptc([...PUBLIC, "-e", "(map :name (:value (tool/cap-list {})))"]);
+  assert.deepEqual(granted.stdout.match(/[\w.-]+/g), JSON.parse(described.stdout).capabilities);
 });
 
 Deno.test("the private profile needs consent, and keeps evidence out of errors", async () => {

@@ -63,7 +63,7 @@ export async function* pipedForms(maxBytes: number): AsyncGenerator<string> {
     const message = "standard input is not UTF-8 text";
     throw new PtcError("invalid_arguments", { message, remedy: "Convert it to UTF-8.", cause });
   }
-  yield form + partial;
+  if (form || partial) yield form + partial;
 }
 
 function tooLarge(file: string, maxBytes: number): PtcError {
