@@ -17,10 +17,11 @@ import file12 from "../../../docs/models.md" with { type: "text" };
 import file13 from "../../../docs/ptc-lisp.md" with { type: "text" };
 import file14 from "../../../docs/repl.md" with { type: "text" };
 import file15 from "../../../docs/security.md" with { type: "text" };
-import file16 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
-import file17 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
-import file18 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
-import file19 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
+import file16 from "../../../docs/viewer.md" with { type: "text" };
+import file17 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
+import file18 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
+import file19 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
+import file20 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
 
 /** The manual's pages and the JSON Schemas, by name. */
 export const PAGES: Readonly<Record<string, string>> = {
@@ -40,8 +41,9 @@ export const PAGES: Readonly<Record<string, string>> = {
   "ptc-lisp": file13,
   "repl": file14,
   "security": file15,
-  "schema-envelope": file16,
-  "schema-host": file17,
-  "schema-manifest": file18,
-  "schema-project": file19,
+  "viewer": file16,
+  "schema-envelope": file17,
+  "schema-host": file18,
+  "schema-manifest": file19,
+  "schema-project": file20,
 };
