@@ -10,6 +10,8 @@ export { Dict, MapBuilder } from "./values/dict.ts";
 export type { Comparator } from "./values/key_table.ts";
 export * from "./values/set.ts";
 export * from "./values/seq.ts";
+export { graphemes } from "./values/graphemes.ts";
+export * from "./values/positions.ts";
 export * from "./values/equality.ts";
 export * from "./values/compare.ts";
 export * from "./values/print.ts";
@@ -17,10 +19,10 @@ export * from "./runtime/errors.ts";
 export {
   charge,
   chargeItems,
+  chargeJoined,
   chargeText,
   hold,
   impure,
-  noteJoined,
   now,
   spend,
   tick,

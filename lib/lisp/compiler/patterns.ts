@@ -56,9 +56,8 @@ function destructureVector(pattern: Compound, whole: Local, scope: Scope, body: 
     items = items.slice(0, -2);
   }
   const [fixed, rest] = splitRest(items, scope);
-  const needed = constant(rest ? null : fixed.length);
   const vector = scope.keep(
-    perform(operations.sequential, [scope.use(whole), needed], pattern),
+    perform(operations.sequential, [scope.use(whole), constant(rest !== undefined)], pattern),
     body,
   );
   fixed.forEach((item, i) => {

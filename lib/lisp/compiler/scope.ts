@@ -85,6 +85,7 @@ export class Scope {
   use(local: Local): Node {
     local.uses++;
     for (let inner = this.captures; inner !== local.owner; inner = inner.parent!) {
+      spend(1);
       inner.locals.add(local);
     }
     return { op: "local", local };

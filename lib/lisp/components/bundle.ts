@@ -13,10 +13,14 @@ import { apply } from "../runtime/call.ts";
 import { asLispError, type ErrorKind, LispError } from "../runtime/errors.ts";
 import { Evaluation } from "../runtime/evaluation.ts";
 import { readCell } from "../runtime/globals.ts";
+import { compileWithin } from "../runtime/machine.ts";
 import { headName } from "../syntax/form.ts";
 import type { Result, Value } from "../values/types.ts";
 import { compileComponent } from "./component.ts";
 import { Library } from "./library.ts";
+
+/** For all the constants of one component. */
+const CONSTANTS_MS = 10_000;
 
 const CODES: Partial<Record<ErrorKind, BundleErrorCode>> = {
   parse_error: "syntax_invalid",
@@ -25,6 +29,11 @@ const CODES: Partial<Record<ErrorKind, BundleErrorCode>> = {
   memory_exceeded: "bundle_limit_exceeded",
   timeout: "bundle_limit_exceeded",
 };
+
+/** Several times what honest source needs. */
+function compileMs(source: string): number {
+  return 1000 + source.length / 250;
+}
 
 function invalid(id: string, message: string): BundleError {
   return new BundleError("bundle_invalid", id, new LispError("invalid_form", message));
@@ -59,7 +68,10 @@ function inDependencyOrder(components: readonly ComponentSource[]): Set<Componen
 
 function check(library: Library, source: string, scope: Scope): Check {
   try {
-    const { forms } = analyzeProgram(source, library, scope);
+    const { forms } = compileWithin(
+      compileMs(source),
+      () => analyzeProgram(source, library, scope),
+    );
     const head = forms.length === 1 && headName(forms[0]);
     return { ok: true, terminal: head === "return" || head === "fail" };
   } catch (thrown) {
@@ -86,7 +98,11 @@ export function compileBundle(components: readonly ComponentSource[]): Bundle {
   const namespaces = new Map<string, string>();
   for (const component of inDependencyOrder(components)) {
     try {
-      namespaces.set(component.id, compileComponent(component, library, namespaces));
+      const compile = () => compileComponent(component, library, namespaces);
+      namespaces.set(
+        component.id,
+        compileWithin(CONSTANTS_MS + compileMs(component.source), compile),
+      );
     } catch (thrown) {
       const error = asLispError(thrown);
       if (!(error instanceof LispError)) throw error;

@@ -15,6 +15,7 @@ import { topLevel } from "../compiler/program.ts";
 import { Scope, type Unit } from "../compiler/scope.ts";
 import { Closure, Code, Overloads } from "../runtime/closure.ts";
 import { Evaluation } from "../runtime/evaluation.ts";
+import { refuel } from "../runtime/machine.ts";
 import { Native } from "../runtime/native.ts";
 import {
   type Compound,
@@ -168,6 +169,7 @@ class ComponentCompiler {
       ? { status: "continued", value: node.value } as const
       : new Evaluation(this.library, { limits: CONSTANT_LIMITS, strictData: true }).runNow(compute);
     if (outcome.status === "error") throw outcome.error;
+    refuel();
     if (outcome.status !== "continued") {
       throw this.scope.error(form, `${name} cannot return or fail`);
     }

@@ -1,10 +1,18 @@
 // The static members of Integer, Long, Double, Float, Boolean and Character.
 
 import { parseDouble } from "../builtins/scalars/parsing.ts";
-import { isCharacter } from "../builtins/scalars/positions.ts";
 import { character } from "../builtins/scalars/strings.ts";
 import { isWhitespace } from "../builtins/scalars/text.ts";
-import { type Builtin, float, integer, isInteger, isNumber, spend, type Value } from "../core.ts";
+import {
+  type Builtin,
+  float,
+  integer,
+  isCharacter,
+  isInteger,
+  isNumber,
+  spend,
+  type Value,
+} from "../core.ts";
 import {
   field,
   javaDouble,

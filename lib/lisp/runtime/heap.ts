@@ -1,4 +1,4 @@
-import { detachSubstrings, retainedSize, roughSize } from "../values/size.ts";
+import { retainedSize, roughSize } from "../values/size.ts";
 import type { Value } from "../values/types.ts";
 import { LispError } from "./errors.ts";
 import { charge, hold, machine } from "./machine.ts";
@@ -6,8 +6,9 @@ import { charge, hold, machine } from "./machine.ts";
 /** The least time between counts that no charge asked for, and their least spacing by cost. */
 const RECOUNT_MS = 40;
 const RECOUNT_SPACING = 12;
-/** How much long text may be made before substrings are parted from it. */
-const DETACH_AFTER = 32_000_000;
+/** Past this many characters joined without a charge, counts are spaced more closely. */
+const MUCH_JOINED = 32_000_000;
+const JOINED_SPACING = 3;
 const MAX_ROOM = 2 ** 30 - 1;
 /** A watched heap is counted again when it may have doubled, or grown by this much. */
 const WATCH_STEP = 1_000_000;
@@ -18,14 +19,15 @@ const WATCH_STEP = 1_000_000;
  */
 export class Heap {
   room: number;
-  /** Characters of long strings made since substrings were last detached. */
-  longText = 0;
+  /** Characters of the strings that were extended since the latest count. */
+  joined = 0;
   /** The live bytes at the latest count. */
   live: number;
-  /** How many long strings of each length may be live, since strings have no identity to count. */
+  /** How many long strings and integers of each size may be live, as they have no identity to count. */
   private copies: Map<number, number> | undefined;
   private nextCount = RECOUNT_MS;
-  private nextDetach = 0;
+  private nextJoinedCount = 0;
+  private counting = false;
 
   constructor(
     private readonly limit: number,
@@ -37,16 +39,25 @@ export class Heap {
     this.room = Math.min(limit - given, this.maxRoom());
   }
 
-  noteText(length: number): void {
-    this.longText += length;
+  /** Notes a new long string, or a large integer, of `bytes`. */
+  noteCopy(bytes: number): void {
     this.copies ??= new Map();
-    this.copies.set(length, (this.copies.get(length) ?? 0) + 1);
+    this.copies.set(bytes, (this.copies.get(bytes) ?? 0) + 1);
+  }
+
+  /** Lets a string that was paid for grow from `from` to `to` characters, if there is one. */
+  extendCopy(from: number, to: number): boolean {
+    const made = this.copies?.get(from);
+    if (!made) return false;
+    if (made === 1) this.copies!.delete(from);
+    else this.copies!.set(from, made - 1);
+    this.noteCopy(to);
+    return true;
   }
 
   /** Takes in a value that the host made. */
   admit(value: Value): void {
     const bytes = roughSize([value], this.limit);
-    this.longText += bytes;
     if (bytes <= machine.room) return charge(bytes);
     hold(value);
     this.count(0);
@@ -54,20 +65,19 @@ export class Heap {
 
   /** Counts now and then in any case, which catches growth that nothing charged for. */
   countIfDue(busyMs: number): void {
-    if (busyMs < (this.longText > DETACH_AFTER ? this.nextDetach : this.nextCount)) return;
+    const due = this.joined > MUCH_JOINED ? this.nextJoinedCount : this.nextCount;
+    if (busyMs < due || this.counting) return;
     const started = performance.now();
     this.count(0);
     const cost = performance.now() - started;
     this.nextCount = busyMs + Math.max(RECOUNT_MS, cost * RECOUNT_SPACING);
-    this.nextDetach = busyMs + cost + RECOUNT_MS / 2;
+    this.nextJoinedCount = busyMs + cost * (1 + JOINED_SPACING);
   }
 
   /** Throws unless the live data and `wanted` more bytes fit. */
   count(wanted: number): void {
     const available = this.limit - wanted;
-    const roots = this.roots();
-    let live = roughSize(roots, available);
-    if (live > available) live = retainedSize(roots, available, this.copies);
+    const live = this.measure(available);
     if (!(live <= available)) {
       throw new LispError(
         "memory_exceeded",
@@ -75,13 +85,22 @@ export class Heap {
         { limit: "heap", bytes: this.limit },
       );
     }
-    if (this.longText > DETACH_AFTER) {
-      this.longText = 0;
-      detachSubstrings(roots, this.limit);
-    }
+    this.joined = 0;
     this.live = live + wanted;
     // A floor on the room keeps a nearly full heap from being counted at every step.
     machine.room = Math.floor(Math.min(Math.max(available - live, this.limit / 4), this.maxRoom()));
+  }
+
+  private measure(available: number): number {
+    const roots = this.roots();
+    // Counting looks at the clock, which must not start another count.
+    this.counting = true;
+    try {
+      const rough = roughSize(roots, available);
+      return rough > available ? retainedSize(roots, available, this.copies) : rough;
+    } finally {
+      this.counting = false;
+    }
   }
 
   private maxRoom(): number {

@@ -1,10 +1,13 @@
 import type { Value } from "../values/types.ts";
+import { LispError } from "./errors.ts";
 import type { Evaluation } from "./evaluation.ts";
 
 /** Units of work between looks at the clock. One unit is about one step of a simple loop. */
 export const FUEL = 20_000;
 /** Characters of joined strings between looks at the clock. */
 const JOINED_PER_LOOK = 16_000_000;
+/** From this length the heap keeps track of how many copies of a string there may be. */
+const LONG_TEXT = 1024;
 
 /** The registers of whichever evaluation is running. Between evaluations nothing is limited. */
 export class Machine {
@@ -26,6 +29,8 @@ export class Machine {
   effects = 0;
   /** Set inside a call that cannot pause. */
   synchronous = false;
+  /** When compiling outside an evaluation must end, by `performance.now()`. */
+  compileEnd = Infinity;
 }
 
 export const machine: Machine = new Machine();
@@ -36,7 +41,10 @@ export const ABANDON: unique symbol = Symbol("abandon");
 /** Looks at the clock. Throws once the deadline has passed. */
 export function refuel(): void {
   machine.fuel = FUEL;
-  machine.evaluation?.checkClock();
+  if (machine.evaluation) machine.evaluation.checkClock();
+  else if (performance.now() > machine.compileEnd) {
+    throw new LispError("timeout", "compiling took too long; split the source into smaller parts");
+  }
 }
 
 /** Accounts for work, about one unit for each item visited. */
@@ -67,15 +75,19 @@ export function chargeItems(count: number): void {
 /** {@linkcode charge} for a new string of `length` characters. */
 export function chargeText(length: number): void {
   charge(16 + length);
-  if (length >= 1024) machine.evaluation?.heap.noteText(length);
+  if (length >= LONG_TEXT) machine.evaluation?.heap.noteCopy(length);
 }
 
-/** Notes a long string that was joined from others, and so was charged for only in part. */
-export function noteJoined(length: number): void {
+/**
+ * {@linkcode chargeText} for a string that adds to one of `kept` characters. A string that grows step
+ * by step pays only for what is added; each further string made from the same one pays in full.
+ */
+export function chargeJoined(kept: number, length: number): void {
   const { evaluation } = machine;
-  if (!evaluation) return;
+  if (kept < LONG_TEXT || !evaluation?.heap.extendCopy(kept, length)) return chargeText(length);
+  charge(16 + length - kept);
   // Whatever reads the string first copies it whole, which no fuel pays for.
-  if ((evaluation.heap.longText += length) % JOINED_PER_LOOK < length) evaluation.checkClock();
+  if ((evaluation.heap.joined += length) % JOINED_PER_LOOK < length) evaluation.checkClock();
 }
 
 /**
@@ -111,5 +123,15 @@ export function withoutLimits<T>(work: () => T): T {
     machine.top = top;
     machine.epoch = epoch;
     machine.loopLimit = loopLimit;
+  }
+}
+
+/** Compiles outside any evaluation, and throws a timeout if that takes more than `ms`. */
+export function compileWithin<T>(ms: number, work: () => T): T {
+  machine.compileEnd = performance.now() + ms;
+  try {
+    return withoutLimits(work);
+  } finally {
+    machine.compileEnd = Infinity;
   }
 }

@@ -1,5 +1,6 @@
 /** What literals, patterns and special forms compile to. */
 
+import { Stream } from "../builtins/collections/source.ts";
 import type { Operation } from "../compiler/ir.ts";
 import { Dict, MapBuilder } from "../values/dict.ts";
 import type { KeyTable } from "../values/key_table.ts";
@@ -7,7 +8,7 @@ import { isMap } from "../values/map.ts";
 import { display, preview } from "../values/print.ts";
 import { items, lookup } from "../values/seq.ts";
 import { LispSet, setOf } from "../values/set.ts";
-import { Endless, type Result, type Value, type Vector } from "../values/types.ts";
+import type { Value, Vector } from "../values/types.ts";
 import { isVector, vectorGet, vectorSlice } from "../values/vector.ts";
 import { finishNow } from "./call.ts";
 import { LispError, mention } from "./errors.ts";
@@ -69,17 +70,13 @@ export const get: Operation = {
   },
 };
 
-/** The vector that a vector pattern takes apart. `needed` is nil when the pattern has a rest. */
+/** What a vector pattern takes apart. Only one with a rest takes a map or a set. */
 export const sequential: Operation = {
   light: true,
-  run(value: Value, needed: number | null) {
-    if (isVector(value)) return value;
-    if (value instanceof Endless && needed !== null) {
-      const next = value.open();
-      return Array.from({ length: needed }, () => finishNow(next() as Result) ?? null);
-    }
-    const unordered = isMap(value) || value instanceof LispSet || value instanceof Endless;
-    if (value === null || typeof value === "string" || (unordered && needed === null)) {
+  run(value: Value, hasRest: boolean) {
+    if (isVector(value) || value instanceof Stream) return value;
+    const unordered = isMap(value) || value instanceof LispSet;
+    if (value === null || typeof value === "string" || (unordered && hasRest)) {
       return items(value, "a pattern with &");
     }
     throw new LispError(
@@ -91,12 +88,16 @@ export const sequential: Operation = {
 
 export const itemAt: Operation = {
   light: true,
-  run: (vector: Vector, index: number) => vectorGet(vector, index) ?? null,
+  run: (from: Vector | Stream, index: number) =>
+    isVector(from) ? vectorGet(from, index) ?? null : finishNow(from.at(index)),
 };
 
 export const itemsFrom: Operation = {
   light: true,
-  run: (vector: Vector, index: number) => index < vector.length ? vectorSlice(vector, index) : null,
+  run(from: Vector | Stream, index: number) {
+    if (!isVector(from)) return from.drop(index);
+    return index < from.length ? vectorSlice(from, index) : null;
+  },
 };
 
 /** Reads the arguments after `&` as keys and values, or as the one map that they are. */

@@ -1,6 +1,6 @@
 import { float, integer } from "../../json/value.ts";
 import { keyword } from "../values/keyword.ts";
-import { graphemes } from "../values/seq.ts";
+import { graphemes } from "../values/graphemes.ts";
 import type { Value } from "../values/types.ts";
 
 const MAX_DIGITS = 10_000;

@@ -1,4 +1,5 @@
 import { charge, chargeItems, spend } from "../runtime/machine.ts";
+import { type Front, frontWith } from "./front.ts";
 import { type Comparator, FEW_KEYS, KeyTable, tableOf } from "./key_table.ts";
 import { Trie } from "./trie.ts";
 import type { Value } from "./types.ts";
@@ -18,6 +19,7 @@ export class Dict {
     public changes: Trie<Change> | undefined = undefined,
     public end: number = base.length,
     readonly size: number = base.length,
+    public front: Front | undefined = undefined,
   ) {}
 
   /** The value in `slot`, or `undefined` if this version has none. */
@@ -42,17 +44,19 @@ export class Dict {
       return new Dict(tableOf(keys), base.toSpliced(size, 0, value));
     }
     const changes = this.changes ?? new Trie<Change>();
-    if (slot >= 0 && slot < end) {
-      const grown = this.valueAt(slot) === undefined ? size + 1 : size;
-      return new Dict(table, base, changes.with(slot, value), end, grown);
+    if (this.valueAt(slot) !== undefined) {
+      return new Dict(table, base, changes.with(slot, value), end, size, this.front);
     }
-    if (slot < 0) {
+    const isNew = slot < 0;
+    if (isNew) {
       if (this.isSparse(size)) return this.compact().set(key, value);
       slot = table.add(key);
-      // A new slot right after ours is one that no other version reads yet.
-      if (slot === end) return new Dict(table, base, changes.fill(slot, value), end + 1, size + 1);
     }
-    return new Dict(table, base, changes.before(end).with(slot, value), slot + 1, size + 1);
+    // A new slot right after ours is one that no other version reads yet.
+    const changed = isNew && slot === end
+      ? changes.fill(slot, value)
+      : (slot < end ? changes : changes.before(end)).with(slot, value);
+    return new Dict(table, base, changed, Math.max(end, slot + 1), size + 1, frontWith(this, slot));
   }
 
   delete(key: Value): Dict {
@@ -65,7 +69,7 @@ export class Dict {
     }
     if (this.isSparse(size)) return this.compact().delete(key);
     const changes = (this.changes ?? new Trie<Change>()).with(slot, REMOVED);
-    return new Dict(table, base, changes, this.end, size - 1);
+    return new Dict(table, base, changes, this.end, size - 1, this.front);
   }
 
   /** What `pick` makes of each entry, in key order unless `sorted` is false. */
@@ -100,7 +104,7 @@ export class Dict {
     const keys = this.collect((key) => key, comparator !== undefined);
     this.base = this.collect((_, value) => value, comparator !== undefined);
     this.table = new KeyTable(keys, comparator);
-    this.changes = undefined;
+    this.changes = this.front = undefined;
     this.end = keys.length;
     return this;
   }

@@ -14,6 +14,11 @@ export interface Comparator {
 export const FEW_KEYS = 12;
 const KEY_BYTES = 24;
 
+/** Whether a native `Map` indexes `key` well. V8 hashes only part of a bigint or a very long string. */
+function isIndexable(key: Value): boolean {
+  return typeof key === "string" ? key.length < 16_000 : typeof key !== "bigint" && isAtom(key);
+}
+
 /** Gives each key a slot number. It only grows, so the versions of a map can share one. */
 export class KeyTable {
   /** The comparator, unless it is the usual order. */
@@ -33,6 +38,7 @@ export class KeyTable {
   /** The slot of `key`, or -1. */
   find(key: Value): number {
     const { keys } = this;
+    if (typeof key === "string" && key.length > 256) spend(key.length >>> 5);
     if (this.custom) {
       const rank = this.rank(key);
       return rank < 0 ? -1 : this.order![rank];
@@ -47,7 +53,7 @@ export class KeyTable {
     }
     // An update looks its key up several times in a row.
     if (key === this.lastKey) return this.lastSlot;
-    const slot = isAtom(key)
+    const slot = isIndexable(key)
       ? this.atoms.get(key)
       : this.hashed?.get(hash(key))?.find((slot) => sameKey(keys[slot], key));
     this.lastKey = key;
@@ -78,8 +84,14 @@ export class KeyTable {
       : order.sort((a, b) => keyOrder(keys[a], keys[b]));
   }
 
+  /** The order of the keys in two slots. */
+  compareSlots(a: number, b: number): number {
+    const { keys, custom } = this;
+    return custom ? custom.compare(keys[a], keys[b]) : keyOrder(keys[a], keys[b]);
+  }
+
   private index(key: Value, slot: number): void {
-    if (isAtom(key)) return void this.atoms!.set(key, slot);
+    if (isIndexable(key)) return void this.atoms!.set(key, slot);
     const code = hash(key);
     const bucket = (this.hashed ??= new Map()).get(code);
     if (bucket) bucket.push(slot);

@@ -1,3 +1,5 @@
+import { LispError } from "../runtime/errors.ts";
+
 /** An interned name: compare keywords with `===`. Make one with {@linkcode keyword}. */
 export class Keyword {
   /** The name with underscores for hyphens, when that differs. */
@@ -12,6 +14,8 @@ export class Keyword {
 // Programs can make keywords from data, so only the first few short ones are kept for good.
 const MAX_KEPT = 8192;
 const MAX_KEPT_LENGTH = 64;
+/** The engine frees an unused keyword late, and its name with it. */
+const MAX_LENGTH = 1024;
 const kept = new Map<string, Keyword>();
 const collectable = new Map<string, WeakRef<Keyword>>();
 let registry: FinalizationRegistry<string> | undefined;
@@ -25,6 +29,11 @@ export function existingKeyword(name: string): Keyword | undefined {
 export function keyword(name: string): Keyword {
   const existing = existingKeyword(name);
   if (existing) return existing;
+  if (name.length > MAX_LENGTH) {
+    const message =
+      `a keyword may have at most ${MAX_LENGTH} characters; keep longer text as a string`;
+    throw new LispError("memory_exceeded", message);
+  }
   const made = new Keyword(name);
   if (kept.size < MAX_KEPT && name.length <= MAX_KEPT_LENGTH) kept.set(name, made);
   else {

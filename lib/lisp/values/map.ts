@@ -1,5 +1,5 @@
 import { isJsonObject } from "../../json/value.ts";
-import { chargeItems } from "../runtime/machine.ts";
+import { chargeItems, spend } from "../runtime/machine.ts";
 import { Dict, MapBuilder } from "./dict.ts";
 import { type Comparator, FEW_KEYS, tableOf } from "./key_table.ts";
 import { existingKeyword, Keyword, keyword } from "./keyword.ts";
@@ -43,6 +43,7 @@ function otherSpelling(map: LispMap, key: Value): Value | undefined {
   const isKeyword = key instanceof Keyword;
   if (!isKeyword && typeof key !== "string") return undefined;
   if (map instanceof Dict && map.table.custom) return undefined;
+  if (!isKeyword) spend(key.length >>> 5);
   const twin = isKeyword ? key.name : existingKeyword(key);
   if (twin !== undefined && mapGetExact(map, twin) !== undefined) return twin;
   const name = isKeyword ? key.underscored : key.includes("-") ? key.replaceAll("-", "_") : null;

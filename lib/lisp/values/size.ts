@@ -1,21 +1,27 @@
 import { WholeFloat } from "../../json/value.ts";
+import { spend, withoutLimits } from "../runtime/machine.ts";
 import { Dict } from "./dict.ts";
 import { FEW_KEYS, KeyTable } from "./key_table.ts";
 import { Keyword } from "./keyword.ts";
 import { LispSet } from "./set.ts";
 import { Trie } from "./trie.ts";
 import { Endless, Fn, Opaque, Reduced, Sym, type Value } from "./types.ts";
-import { Vec } from "./vector.ts";
+import { Listing, Vec } from "./vector.ts";
 
 const HEADER = 16;
 const WORD = 8;
 /** Strings from this length count once however often they are referred to. */
 const SHARED_TEXT = 24;
+/** So do this many shorter ones, which is enough for the labels that data repeats. */
+const SHARED_SHORT_TEXTS = 4096;
+/** So do integers from this many bytes. */
+export const SHARED_INTEGER = 256;
 /** One string is often in a few places at once: a variable, an argument, a result. */
 const REFERENCES_PER_COPY = 4;
 
-function bigintBytes(value: bigint): number {
-  let bits = 128;
+/** The bytes of a large integer: the least power of two that is enough. */
+export function bigintBytes(value: bigint): number {
+  let bits = 64;
   while (BigInt.asIntN(bits, value) !== value) bits *= 2;
   return bits / 8;
 }
@@ -24,16 +30,19 @@ function bigintBytes(value: bigint): number {
 class Sizer {
   bytes = 0;
   readonly seen = new Set<unknown>();
-  /** References to long strings beyond the first, by length. */
+  /** References to long strings and integers beyond the first, by size. */
   readonly repeats = new Map<number, number>();
   private readonly pending: object[] = [];
+  private readonly shortTexts = new Set<string>();
+  /** V8 keeps one copy of each property name, so naming a string here frees its equal copies. */
+  private readonly longTexts: Record<string, boolean> = Object.create(null);
 
   /** @param exact Whether strings and small collections also count only once. */
-  constructor(private readonly exact: boolean, private readonly onText?: (text: string) => void) {}
+  constructor(private readonly exact: boolean, private readonly limit: number) {}
 
-  measure(values: readonly Value[], limit: number): this {
+  measure(values: readonly Value[]): this {
     for (const value of values) this.add(value);
-    while (this.pending.length > 0 && this.bytes <= limit) this.open(this.pending.pop()!);
+    while (this.pending.length > 0 && this.bytes <= this.limit) this.open(this.pending.pop()!);
     return this;
   }
 
@@ -46,10 +55,30 @@ class Sizer {
     if (typeof part === "object") {
       if (part !== null) this.pending.push(part);
     } else if (typeof part === "string") {
-      this.onText?.(part);
-      if (!this.exact || part.length < SHARED_TEXT) this.bytes += HEADER + part.length;
-      else this.pending.push(new String(part));
-    } else if (typeof part === "bigint" && this.isNew(part)) this.bytes += bigintBytes(part);
+      if (!this.exact) this.bytes += HEADER + part.length;
+      else if (this.bytes <= this.limit) this.addText(part);
+    } else if (typeof part === "bigint" && this.bytes <= this.limit) {
+      const bytes = bigintBytes(part);
+      spend(bytes >>> 6);
+      this.addShared(bytes, !this.exact || bytes < SHARED_INTEGER || this.isNew(part));
+    }
+  }
+
+  private addText(text: string): void {
+    const { shortTexts, longTexts } = this;
+    if (text.length >= SHARED_TEXT) {
+      spend(text.length >>> 6);
+      this.addShared(text.length, !longTexts[text]);
+      longTexts[text] = true;
+    } else if (!shortTexts.has(text)) {
+      if (shortTexts.size < SHARED_SHORT_TEXTS) shortTexts.add(text);
+      this.bytes += HEADER + text.length;
+    }
+  }
+
+  private addShared(bytes: number, isFirst: boolean): void {
+    if (isFirst) this.bytes += HEADER + bytes;
+    else this.repeats.set(bytes, (this.repeats.get(bytes) ?? 0) + 1);
   }
 
   private addAll(first: unknown, second: unknown, third?: unknown): void {
@@ -63,7 +92,7 @@ class Sizer {
       if ((this.exact || part.length > FEW_KEYS) && !this.isNew(part)) return;
       this.bytes += HEADER + part.length * WORD;
       for (let i = 0; i < part.length; i++) this.add(part[i]);
-    } else if (this.exact && !(part instanceof String) && !this.isNew(part)) return;
+    } else if (this.exact && !this.isNew(part)) return;
     else if (Object.getPrototypeOf(part) === Object.prototype) {
       let count = 0;
       for (const key in part) {
@@ -76,16 +105,11 @@ class Sizer {
   }
 
   private openInstance(part: object): void {
-    if (part instanceof String) {
-      const { length } = part;
-      if (this.isNew(part.valueOf())) this.bytes += HEADER + length;
-      else this.repeats.set(length, (this.repeats.get(length) ?? 0) + 1);
-      return;
-    }
     this.bytes += HEADER;
     if (part instanceof WholeFloat) return;
     if (part instanceof Dict) this.addAll(part.base, part.table, part.changes);
     else if (part instanceof Keyword || part instanceof Sym) this.bytes += part.name.length;
+    else if (part instanceof Listing) this.add(withoutLimits(() => part.items()));
     else if (part instanceof Vec) this.addAll(part.base, part.back, part.front);
     else if (part instanceof Trie) this.add(part.root);
     else if (part instanceof LispSet) this.add(part.dict);
@@ -99,32 +123,17 @@ class Sizer {
 
 /** Whether `test` holds for `value` or for any collection or function that it keeps alive. */
 export function holdsAny(value: Value, test: (part: unknown) => boolean): boolean {
-  return new Sizer(true).measure([value], Infinity).seen.values().some(test);
-}
-
-/** V8 copies a shorter substring rather than pointing into its source. */
-const MIN_SLICE = 13;
-
-/**
- * Frees the long strings that substrings in `values` were cut from, and would keep alive uncounted.
- * Using a string as a property name makes V8 give it storage of its own.
- */
-export function detachSubstrings(values: readonly Value[], limit: number): void {
-  const detach = (text: string) => {
-    if (text.length >= MIN_SLICE) Object.create(null)[text] = null;
-  };
-  const rough = new Sizer(false, detach).measure(values, limit);
-  if (rough.bytes > limit) new Sizer(true, detach).measure(values, limit);
+  return new Sizer(true, Infinity).measure([value]).seen.values().some(test);
 }
 
 /** A quick size that may count shared parts again. It stops just past `limit`. */
 export function roughSize(values: readonly Value[], limit: number): number {
-  return new Sizer(false).measure(values, limit).bytes;
+  return new Sizer(false, limit).measure(values).bytes;
 }
 
 /**
  * The accounted bytes that `values` keep alive, shared parts once. It stops just past `limit`.
- * @param copies How many strings of each length were made. Equal strings then count as far as they
+ * @param copies How many strings and integers of each size were made. Equal ones then count as far as they
  * may be separate copies, and the numbers are lowered to what can still be live.
  */
 export function retainedSize(
@@ -132,7 +141,7 @@ export function retainedSize(
   limit = Infinity,
   copies?: Map<number, number>,
 ): number {
-  let { bytes, repeats } = new Sizer(true).measure(values, limit);
+  let { bytes, repeats } = new Sizer(true, limit).measure(values);
   for (const [length, made] of copies ?? []) {
     const live = Math.min(made - 1, Math.floor((repeats.get(length) ?? 0) / REFERENCES_PER_COPY));
     bytes += live * length;

@@ -30,6 +30,29 @@ export class Vec {
   }
 }
 
+/** The items of a large map or set, listed only once more than the first is needed. */
+export class Listing extends Vec {
+  private listed: readonly Value[] | undefined;
+
+  constructor(
+    length: number,
+    private readonly first: Value,
+    private list: (() => readonly Value[]) | undefined,
+  ) {
+    super([], 0, length, undefined, undefined);
+  }
+
+  items(): readonly Value[] {
+    this.listed ??= this.list!();
+    this.list = undefined;
+    return this.listed;
+  }
+
+  override item(position: number): Value {
+    return position === 0 ? this.first : this.items()[position];
+  }
+}
+
 /** Whether `value` is a vector. Both forms have `length`. */
 export function isVector(value: unknown): value is Vector {
   return Array.isArray(value) || value instanceof Vec;
@@ -44,6 +67,7 @@ export function vectorGet(vector: Vector, index: number): Value | undefined {
 /** The items as an array that must not be changed. Free for an array, a copy otherwise. */
 export function vectorItems(vector: Vector): readonly Value[] {
   if (!(vector instanceof Vec)) return vector;
+  if (vector instanceof Listing) return vector.items();
   chargeItems(vector.length);
   if (!vector.back && !vector.front) return vector.base.slice(vector.start, vector.end);
   const items: Value[] = [];
@@ -54,6 +78,7 @@ export function vectorItems(vector: Vector): readonly Value[] {
 }
 
 function asVec(vector: Vector): Vec {
+  if (vector instanceof Listing) vector = vector.items();
   return vector instanceof Vec ? vector : new Vec(vector, 0, vector.length, undefined, undefined);
 }
 

@@ -2,11 +2,13 @@ import {
   asDict,
   type Builtin,
   count,
+  type Dict,
   Endless,
   isMap,
   isVector,
   items,
   LispSet,
+  Listing,
   lookup,
   type Result,
   spend,
@@ -15,10 +17,14 @@ import {
   vectorSlice,
   wrongType,
 } from "../../core.ts";
+import { leastSlot } from "../../values/front.ts";
 import { toIndex } from "../scalars/arguments.ts";
 import { vectorArgument } from "./arguments.ts";
 import { drop, Stream } from "./source.ts";
 import { then } from "./visit.ts";
+
+/** Up to this many items, listing them all is quicker than finding the first. */
+const FEW = 32;
 
 /** Whether a collection has no items. It costs less than counting them. */
 export function isEmpty(coll: Value, who: string): boolean {
@@ -31,13 +37,15 @@ export function notEmpty(coll: Value, who: string): Value {
   return isEmpty(coll, who) ? null : coll;
 }
 
+function dictOf(coll: Value): Dict | undefined {
+  return coll instanceof LispSet ? coll.dict : isMap(coll) ? asDict(coll) : undefined;
+}
+
 /** The first or last item of a map or set, found without listing the others. */
-function edge(coll: Value, side: "find" | "findLast", who: string): Value {
-  if (!(coll instanceof LispSet || isMap(coll))) {
-    return items(coll, who).at(side === "find" ? 0 : -1) ?? null;
-  }
-  const dict = coll instanceof LispSet ? coll.dict : asDict(coll);
-  const slot = dict.table.sorted()[side]((slot) => {
+function edge(coll: Value, side: 0 | -1, who: string): Value {
+  const dict = dictOf(coll);
+  if (!dict) return items(coll, who).at(side) ?? null;
+  const slot = side === 0 ? leastSlot(dict) : dict.table.sorted().findLast((slot) => {
     spend(1);
     return dict.valueAt(slot) !== undefined;
   });
@@ -46,15 +54,25 @@ function edge(coll: Value, side: "find" | "findLast", who: string): Value {
   return coll instanceof LispSet ? key : [key, dict.valueAt(slot)!];
 }
 
+/**
+ * What `list` makes of a map or set, or nil for no items. If the collection is large and has been
+ * changed, as a worklist has, `list` waits until more is needed than `pick` of the first item.
+ */
+export function listing(coll: Value, list: () => Value[], pick = (item: Value) => item): Value {
+  const { size, changes } = dictOf(coll)!;
+  if (size === 0) return null;
+  return size > FEW && changes ? new Listing(size, pick(edge(coll, 0, "seq")), list) : list();
+}
+
 function item(coll: Value, index: number, who: string): Result {
   if (isVector(coll)) return vectorGet(coll, index) ?? null;
   if (coll instanceof Stream) return coll.at(index);
   if (typeof coll === "string") return lookup(coll, index) ?? null;
-  return index === 0 ? edge(coll, "find", who) : items(coll, who)[index] ?? null;
+  return index === 0 ? edge(coll, 0, who) : items(coll, who)[index] ?? null;
 }
 
 function last(coll: Value, who: string): Value {
-  return isVector(coll) ? vectorGet(coll, coll.length - 1) ?? null : edge(coll, "findLast", who);
+  return isVector(coll) ? vectorGet(coll, coll.length - 1) ?? null : edge(coll, -1, who);
 }
 
 /** All but the first `skipped` items, or nil when none are left. */
@@ -87,7 +105,8 @@ export const accessBuiltins: Builtin[] = [
     name: "seq",
     params: ["coll"],
     doc: "The items as a vector, or nil when there are none. A map gives [key value] pairs.",
-    run: (coll) => next(coll, 0, "seq"),
+    run: (coll) =>
+      dictOf(coll) ? listing(coll, () => items(coll, "seq") as Value[]) : next(coll, 0, "seq"),
   },
   {
     name: "first",

@@ -7,11 +7,13 @@ import {
   isMap,
   isVector,
   items,
+  Keyword,
   LispError,
   type LispMap,
   LispSet,
   MapBuilder,
   mapComparator,
+  mapFindKey,
   setOf,
   spend,
   type Value,
@@ -21,6 +23,7 @@ import {
   vectorPush,
   wrongType,
 } from "../../core.ts";
+import { existingKeyword } from "../../values/keyword.ts";
 import { pairArgument } from "./arguments.ts";
 import { finite } from "./source.ts";
 
@@ -44,18 +47,43 @@ function eachEntry(added: readonly Value[], who: string, put: (k: Value, v: Valu
   }
 }
 
-function putAll(map: LispMap, added: readonly Value[], who: string): Dict {
-  let dict = asDict(map);
-  if (dict.size > 0) {
-    eachEntry(added, who, (key, value) => dict = dict.set(key, value));
-    return dict;
+/**
+ * The key of `map` that the `key` of `added` replaces: itself, or else another spelling of it, under
+ * which a lookup would go on finding the old value. No key of `added` replaces another.
+ */
+export function replacedKey(map: Dict, added: Dict, key: Value): Value | undefined {
+  let found = mapFindKey(map, key);
+  if (found === key) return key;
+  if (typeof key === "string" && !(found instanceof Keyword) && !map.table.custom) {
+    // Two strings are two names, as they are in JSON.
+    found = key.includes("_") ? existingKeyword(key.replaceAll("_", "-")) : undefined;
   }
-  const builder = new MapBuilder(mapComparator(map));
-  eachEntry(added, who, (key, value) => builder.set(key, value));
-  return builder.build();
+  const replaces = found !== undefined && map.get(found) !== undefined;
+  return replaces && added.get(found!) === undefined ? found : undefined;
 }
 
-/** `conj` of each item in turn. Keys match exactly, as in a map literal. */
+/** `map` with `value` in place of the entry at `old`, in the spelling that both keys find. */
+export function replaceEntry(map: Dict, old: Value | undefined, key: Value, value: Value): Dict {
+  const respelt = old instanceof Keyword && typeof key === "string" && key !== old.name;
+  return respelt ? map.delete(old).set(key, value) : map.set(old ?? key, value);
+}
+
+function putAll(map: LispMap, items: readonly Value[], who: string): Dict {
+  let dict = asDict(map);
+  const isOneMap = dict.size > 0 && items.length === 1 && isMap(items[0]);
+  const builder = new MapBuilder(mapComparator(map));
+  if (!isOneMap) eachEntry(items, who, (key, value) => builder.set(key, value));
+  const added = isOneMap ? asDict(items[0] as LispMap) : builder.build();
+  if (dict.size === 0) return added;
+  spend(added.size * 4);
+  added.collect(
+    (key, value) => dict = replaceEntry(dict, replacedKey(dict, added, key), key, value),
+    false,
+  );
+  return dict;
+}
+
+/** `conj` of the items. Among themselves their keys match exactly, as in a map literal. */
 export function conjAll(coll: Value, added: readonly Value[], who: string): Value {
   if (coll === null || isVector(coll)) return appendAll(coll ?? [], added);
   if (isMap(coll)) return putAll(coll, added, who);

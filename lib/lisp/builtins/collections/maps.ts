@@ -22,7 +22,7 @@ import {
   wrongType,
 } from "../../core.ts";
 import { toIndex } from "../scalars/arguments.ts";
-import { notEmpty } from "./access.ts";
+import { listing, notEmpty } from "./access.ts";
 import { mapArgument, pairArgument } from "./arguments.ts";
 
 /** The keys and the values of a map, or the indexes and the items of a vector. Both are held. */
@@ -39,7 +39,9 @@ export function keyedItems(coll: Value, who: string): [readonly Value[], readonl
 /** One side of each entry. A vector of pairs, as `filter` makes of a map, serves as a map. */
 function side(coll: Value, index: number, who: string): Value {
   if (!isVector(coll)) {
-    return notEmpty((index === 0 ? mapKeys : mapValues)(mapArgument(coll, who)), who);
+    const map = mapArgument(coll, who);
+    const list = index === 0 ? mapKeys : mapValues;
+    return listing(map, () => list(map), (entry) => (entry as Value[])[index]);
   }
   chargeItems(coll.length);
   return notEmpty(items(coll, who).map((pair) => vectorGet(pairArgument(pair, who), index)!), who);

@@ -14,7 +14,6 @@ import {
   MapBuilder,
   mapDelete,
   mapEntries,
-  mapGetExact,
   mapSet,
   type Result,
   spend,
@@ -26,7 +25,7 @@ import {
 } from "../../core.ts";
 import { toDouble } from "../scalars/arguments.ts";
 import { callback, mapArgument } from "./arguments.ts";
-import { checkPaired, conjAll } from "./building.ts";
+import { checkPaired, conjAll, replacedKey, replaceEntry } from "./building.ts";
 import { keyedItems } from "./maps.ts";
 import { collect, then, visit } from "./visit.ts";
 
@@ -78,18 +77,25 @@ function update(coll: Value, key: Value, f: Value, extra: readonly Value[]): Res
 function mergeWith([f, ...maps]: readonly Value[]): Result {
   if (!maps.some(truthy)) return null;
   const combine = callback(f, 2, "merge-with");
-  const entries = hold(maps.slice(1).flatMap((map) => mapEntries(mapArgument(map, "merge-with"))));
+  const entries = hold(
+    maps.slice(1).flatMap((each) => {
+      const added = asDict(mapArgument(each, "merge-with"));
+      return mapEntries(added).map(([key, value]) => [key, value, added] as const);
+    }),
+  );
   const merged = hold<Value[]>([maps[0] ?? {}]);
+  let old: Value | undefined;
   return visit(entries, {
     ask(_, index) {
-      const [key, value] = entries[index];
-      const old = isMap(merged[0]) ? mapGetExact(merged[0], key) : lookup(merged[0], key);
-      return old === undefined ? value : combine.run(old, value);
+      const [[key, value, added], [coll]] = [entries[index], merged];
+      old = isMap(coll) ? replacedKey(asDict(coll), added, key) : key;
+      const earlier = old === undefined ? undefined : lookup(coll, old);
+      return earlier === undefined ? value : combine.run(earlier, value);
     },
     use(value, _, index) {
       const [coll, key] = [merged[0], entries[index][0]];
       merged[0] = isMap(coll)
-        ? asDict(coll).set(key, value)
+        ? replaceEntry(asDict(coll), old, key, value)
         : assoc(coll, key, value, "merge-with");
     },
   }, () => merged[0]);
@@ -170,10 +176,11 @@ export const updateBuiltins: Builtin[] = [
   {
     name: "merge",
     params: ["& maps"],
-    doc: "The entries of all the maps, the later winning; nil when all are nil.",
+    doc:
+      "The entries of all the maps, the later winning even if it spells a key otherwise; nil when all are nil.",
     runAll(maps) {
       if (!maps.some(truthy)) return null;
-      return maps.length === 1 ? maps[0] : conjAll(maps[0] ?? {}, maps.slice(1), "merge");
+      return maps.reduce((merged, map) => conjAll(merged ?? {}, [map], "merge"));
     },
   },
   {

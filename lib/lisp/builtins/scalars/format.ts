@@ -10,6 +10,7 @@ import {
   LispError,
   mention,
   spend,
+  substring,
   truthy,
   type Value,
   WholeFloat,
@@ -18,7 +19,6 @@ import { formatTimeField } from "../../java/time/pattern.ts";
 import { asString, magnitude } from "./arguments.ts";
 import { fixed, general, grouped, scientific } from "./decimal.ts";
 import { isLong } from "./numbers.ts";
-import { substring } from "./positions.ts";
 import { character } from "./strings.ts";
 import { TextBuilder, upperCase } from "./text.ts";
 

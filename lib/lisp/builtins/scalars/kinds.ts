@@ -1,6 +1,7 @@
 import {
   type Builtin,
   chargeText,
+  isCharacter,
   isNumber,
   Keyword,
   keyword,
@@ -14,7 +15,6 @@ import {
 } from "../../core.ts";
 import { asString } from "./arguments.ts";
 import { predicate } from "./comparison.ts";
-import { isCharacter } from "./positions.ts";
 import { findText } from "./text.ts";
 
 const PLAIN_TYPES = ["boolean", "string", "keyword", "vector", "map", "set", "function", "regex"];

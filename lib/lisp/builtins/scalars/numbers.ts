@@ -12,6 +12,8 @@ import {
   type Value,
   WholeFloat,
 } from "../../core.ts";
+import { machine } from "../../runtime/machine.ts";
+import { bigintBytes, SHARED_INTEGER } from "../../values/size.ts";
 import { toDouble } from "./arguments.ts";
 
 const { isSafeInteger } = Number;
@@ -24,21 +26,16 @@ export function isLong(value: number | bigint): boolean {
   return typeof value === "number" || BigInt.asIntN(64, value) === value;
 }
 
-/** The least power of two that is enough bits for `value`. */
-function bitsFor(value: bigint): number {
-  let bits = 64;
-  while (BigInt.asIntN(bits, value) !== value) bits *= 2;
-  return bits;
-}
-
 /** Applies `operation` to two integers of any size, and pays for it first. */
 function exactly(a: Value, b: Value, operation: (a: bigint, b: bigint) => bigint): LispNumber {
   const [x, y] = [BigInt(a as number), BigInt(b as number)];
-  const [xBits, yBits] = [bitsFor(x), bitsFor(y)];
+  const [xBits, yBits] = [bigintBytes(x) * 8, bigintBytes(y) * 8];
   charge((xBits + yBits) >>> 3);
   spend(Math.min(xBits * yBits / 65536, 1e6) >>> 0);
   const result = operation(x, y);
-  if (xBits + yBits > MAX_INTEGER_BITS && bitsFor(result) > MAX_INTEGER_BITS) {
+  const bytes = bigintBytes(result);
+  if (bytes >= SHARED_INTEGER) machine.evaluation?.heap.noteCopy(bytes);
+  if (bytes * 8 > MAX_INTEGER_BITS) {
     throw new LispError(
       "memory_exceeded",
       `an integer may have at most ${MAX_INTEGER_BITS} bits; use floats, or reduce it with mod`,

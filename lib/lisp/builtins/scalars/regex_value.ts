@@ -1,5 +1,7 @@
 import {
+  charge,
   chargeItems,
+  detached,
   LispError,
   Opaque,
   preview,
@@ -83,12 +85,16 @@ export function asRegex(value: Value, who: string): Regex {
   throw wrongType(who, 'a regex such as #"\\d+" (re-pattern makes one from a string)', value);
 }
 
-/** A match as Clojure gives it: its text, or with groups a vector of that and each group. */
-export function matchValue(match: Match | null): Value {
+/** A match in `text` as Clojure gives it: its text, or with groups a vector of that and each group. */
+export function matchValue(match: Match | null, text: string): Value {
   if (match === null) return null;
   chargeItems(match.length * 3 + (match[0].length >>> 2));
-  if (match.length === 1) return match[0];
+  if (match.length === 1) return detached(match[0], text);
   const groups = new Array<Value>(match.length);
-  for (let i = 0; i < match.length; i++) groups[i] = match[i] ?? null;
+  for (let i = 0; i < match.length; i++) {
+    const group = match[i];
+    if (group !== undefined) charge(group.length);
+    groups[i] = group === undefined ? null : detached(group, text);
+  }
   return groups;
 }

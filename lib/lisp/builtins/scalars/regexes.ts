@@ -1,4 +1,4 @@
-import { type Builtin, chargeText, hold, type Value, wrongType } from "../../core.ts";
+import { type Builtin, chargeText, detached, hold, type Value, wrongType } from "../../core.ts";
 import { asString, toIndex } from "./arguments.ts";
 import { parseLong } from "./parsing.ts";
 import { asRegex, matchValue, Regex } from "./regex_value.ts";
@@ -11,13 +11,16 @@ function toRegex(value: Value, who: string): Regex {
 }
 
 function extract(who: string, pattern: Value, s: Value, group: Value = 1): string | null {
-  const found = toRegex(pattern, who).find(asString(s, who))?.[toIndex(group, who)] ?? null;
+  const regex = toRegex(pattern, who);
+  const text = asString(s, who);
+  const found = regex.find(text)?.[toIndex(group, who)];
   chargeText(found?.length ?? 0);
-  return found;
+  return found === undefined ? null : detached(found, text);
 }
 
 function finding(name: string, doc: string, whole: boolean): Builtin {
-  const run = (re: Value, s: Value) => matchValue(asRegex(re, name).find(asString(s, name), whole));
+  const run = (re: Value, s: Value) =>
+    matchValue(asRegex(re, name).find(asString(s, name), whole), s as string);
   return { name, params: ["re s"], doc, run };
 }
 
@@ -38,7 +41,7 @@ export const regexes: Builtin[] = [
     run(re, s) {
       const next = asRegex(re, "re-seq").findAll(asString(s, "re-seq"));
       const found = hold<Value[]>([]);
-      for (let match; (match = next());) found.push(matchValue(match));
+      for (let match; (match = next());) found.push(matchValue(match, s as string));
       return found.length > 0 ? found : null;
     },
   },

@@ -1,6 +1,7 @@
 import {
   type Builtin,
   callable,
+  detached,
   display,
   graphemes,
   isCallable,
@@ -72,7 +73,7 @@ export function replaceText(
     done = match.index + match[0].length;
   }
   builder.add(text.slice(done));
-  return builder.finish();
+  return detached(builder.finish(), text);
 }
 
 function* replaceByCalling(text: string, regex: Regex, f: Value, all: boolean): Steps {
@@ -81,7 +82,7 @@ function* replaceByCalling(text: string, regex: Regex, f: Value, all: boolean): 
   const builder = new TextBuilder();
   let done = 0;
   for (let match: Match | null = next(); match; match = all ? next() : null) {
-    let result = callee.run(matchValue(match));
+    let result = callee.run(matchValue(match, text));
     if (pending(result)) result = yield* result;
     if (typeof result !== "string") {
       throw wrongType("replace", "its function to return a string", result);
@@ -92,7 +93,7 @@ function* replaceByCalling(text: string, regex: Regex, f: Value, all: boolean): 
     if (tick()) yield;
   }
   builder.add(text.slice(done));
-  return builder.finish();
+  return detached(builder.finish(), text);
 }
 
 function replace(who: string, s: Value, target: Value, replacement: Value): Result {

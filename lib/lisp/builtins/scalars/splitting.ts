@@ -1,7 +1,15 @@
-import { type Builtin, charge, graphemes, hold, type Value, wrongType } from "../../core.ts";
+import {
+  type Builtin,
+  charge,
+  detached,
+  graphemes,
+  hold,
+  isCharacter,
+  type Value,
+  wrongType,
+} from "../../core.ts";
 import { type Match, type Matches, nextIndex } from "../../regex/mod.ts";
 import { asString, toIndex } from "./arguments.ts";
-import { isCharacter } from "./positions.ts";
 import { Regex } from "./regex_value.ts";
 import { stringFunction } from "./strings.ts";
 import { findText } from "./text.ts";
@@ -28,11 +36,11 @@ export function split(text: string, separator: string | Regex, limit: number): s
     const end = match.index + match[0].length;
     if (end === 0) continue;
     charge(24 + match.index - start);
-    parts.push(text.slice(start, match.index));
+    parts.push(detached(text.slice(start, match.index), text));
     start = end;
   }
   charge(40 + text.length - start);
-  parts.push(text.slice(start));
+  parts.push(detached(text.slice(start), text));
   if (limit === 0 && text !== "") { while (parts.at(-1) === "") parts.pop(); }
   return parts;
 }

@@ -1,17 +1,20 @@
 import {
   type Builtin,
+  chargeJoined,
   chargeText,
   display,
   graphemes,
+  indexAt,
+  isCharacter,
   isNumber,
   items,
-  noteJoined,
+  offsetOf,
   print,
+  substring,
   type Value,
   wrongType,
 } from "../../core.ts";
 import { asString, textOf, toIndex } from "./arguments.ts";
-import { indexAt, isCharacter, offsetOf, substring } from "./positions.ts";
 import {
   findLastText,
   findText,
@@ -46,13 +49,9 @@ export function join(
 
 /** V8 links the longer part instead of copying it, so growing a string pays only for the rest. */
 export function concatenate(a: string, b: string): string {
-  if (a.length + b.length < LONG_TEXT) {
-    chargeText(b.length);
-    return a + b;
-  }
-  chargeText(Math.min(a.length, b.length));
-  noteJoined(a.length + b.length);
-  if ((linkBytes += LINK_BYTES) <= a.length + b.length) return a + b;
+  const length = a.length + b.length;
+  chargeJoined(Math.max(a.length, b.length), length);
+  if (length < LONG_TEXT || (linkBytes += LINK_BYTES) <= length) return a + b;
   linkBytes = 0;
   return flatten(a + b);
 }

@@ -1,6 +1,6 @@
 // Building, trimming and searching strings, within the evaluation's limits.
 
-import { chargeText, spend } from "../../core.ts";
+import { chargeText, slice, spend } from "../../core.ts";
 import { JAVA_WHITESPACE } from "../../regex/mod.ts";
 
 const PARTS_PER_COPY = 512;
@@ -59,12 +59,6 @@ export function trim(
   if (ends !== "start") { while (start < end && blank(text.charCodeAt(end - 1))) end--; }
   spend(text.length - (end - start));
   return slice(text, start, end);
-}
-
-/** A paid-for part of `text`, by UTF-16 offsets. */
-export function slice(text: string, start: number, end: number): string {
-  if (end - start < text.length) chargeText(Math.max(end - start, 0));
-  return text.slice(start, end);
 }
 
 /** Whether `part` stands in `text` at `offset`. */

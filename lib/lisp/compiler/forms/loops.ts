@@ -1,4 +1,5 @@
 import { argumentCount } from "../../runtime/call.ts";
+import { spend } from "../../runtime/machine.ts";
 import * as operations from "../../runtime/operations.ts";
 import { type Form, keywordName } from "../../syntax/form.ts";
 import { analyze, analyzeBody, callBuiltin } from "../analyze.ts";
@@ -35,12 +36,16 @@ const recur: Analyzer = (args, scope, form, target) => {
   return { op: "recur", target, args: args.map((arg) => analyze(arg, scope)) };
 };
 
+type Clause = [Form, Form];
+
+function clausesOf(bindings: Form, scope: Scope): Clause[] {
+  const clauses = bindingPairs(bindings, scope);
+  if (clauses.length > 0 && !keywordName(clauses[0][0])) return clauses;
+  throw scope.error(bindings, "expected a name and a collection first, as in [x xs]");
+}
+
 /** The nested loops of `for` or `doseq`, around what `innermost` makes. */
-function comprehension(bindings: Form, outer: Scope, innermost: (scope: Scope) => Node): Node {
-  const clauses = bindingPairs(bindings, outer);
-  if (clauses.length === 0 || keywordName(clauses[0][0])) {
-    throw outer.error(bindings, "expected a name and a collection first, as in [x xs]");
-  }
+function comprehension(clauses: Clause[], outer: Scope, innermost: (scope: Scope) => Node): Node {
   const from = (i: number, scope: Scope, current?: Local): Node => {
     if (i === clauses.length) return innermost(scope);
     const [left, right] = clauses[i];
@@ -69,15 +74,42 @@ function comprehension(bindings: Form, outer: Scope, innermost: (scope: Scope) =
   return from(0, outer);
 }
 
-const analyzeFor: Analyzer = ([bindings, ...forms], outer, form) => {
+function collecting(clauses: Clause[], forms: readonly Form[], outer: Scope, at: Form): Node {
   const body: Node[] = [];
-  const results = outer.keep(perform(operations.makeVector, [], form), body);
+  const results = outer.keep(perform(operations.makeVector, [], at), body);
   const loops = comprehension(
-    bindings,
+    clauses,
     outer,
-    (scope) => perform(operations.append, [scope.use(results), analyzeBody(forms, scope)], form),
+    (scope) => perform(operations.append, [scope.use(results), analyzeBody(forms, scope)], at),
   );
   return sequence([...body, loops, outer.use(results)]);
+}
+
+/** Source that may make an endless sequence. */
+const GENERATES = /\((?:range\s*\)|iterate\s|cycle\s|repeat(?:edly)?\s+(?:[^\s()]+\s*\)|#\(|\(fn))/;
+
+/**
+ * Loops in place, which is quickest. Where the first collection may be endless, and no `:while` ends
+ * it, the loops run for one of its items at a time under `mapcat`, which reads it on demand.
+ */
+const analyzeFor: Analyzer = ([bindings, ...forms], outer, at) => {
+  const clauses = clausesOf(bindings, outer);
+  const [[pattern, first], ...others] = clauses;
+  const stop = others.find(([left]) => !/^(let|when)$/.test(keywordName(left) ?? ""));
+  const { source } = outer.unit;
+  spend(source.text.length >>> 6);
+  if (keywordName(stop?.[0]) === "while" || !GENERATES.test(source.text)) {
+    return collecting(clauses, forms, outer, at);
+  }
+  const coll = analyze(first, outer);
+  const scope = outer.inFunction();
+  const item = scope.fresh();
+  const steps: Node[] = [];
+  steps.push(collecting(others, forms, destructure(pattern, item, scope, steps), at));
+  const { captures } = scope;
+  const body = sequence(steps);
+  const routine = { name: "for", source, at, params: [item], variadic: false, captures, body };
+  return callBuiltin("mapcat", [{ op: "fn", routines: [routine] }, coll], first);
 };
 
 const dotimes: Analyzer = ([bindings, ...forms], scope, form) => {
@@ -121,7 +153,7 @@ export function loopForms(): Record<string, SpecialForm> {
       doc: "Evaluates the body for each combination, as for does, and gives nil.",
       takes: [1],
       analyze: ([bindings, ...forms], outer) =>
-        comprehension(bindings, outer, (scope) => analyzeBody(forms, scope)),
+        comprehension(clausesOf(bindings, outer), outer, (scope) => analyzeBody(forms, scope)),
     },
     "dotimes": {
       usage: "[name n] body*",
