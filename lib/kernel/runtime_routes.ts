@@ -6,18 +6,24 @@ import { violationRows } from "./contracts.ts";
 import { type Answer, malformed, ok, refusal } from "./envelope.ts";
 import type { Capability } from "./environment.ts";
 import { valueLimit } from "./mission.ts";
-import type { EventData } from "./outcome.ts";
+import type { EventData, Usage } from "./outcome.ts";
 import type { Route, RouteArguments } from "./route.ts";
+import type { Run } from "./run.ts";
 import type { Scope } from "./scope.ts";
 
 export const RUNTIME_ROUTES: Readonly<Record<string, Route>> = {
-  "runtime-usage": { reach: "everywhere", call: (_, { run }) => ok(run.usage()) },
+  "runtime-usage": { reach: "everywhere", call: (_, { run }) => ok(usage(run)) },
   "runtime-remaining": { reach: "everywhere", call: (_, scope) => ok(remaining(scope)) },
   "cap-list": { reach: "everywhere", call: (_, scope) => ok(list(scope)) },
   "cap-describe": { reach: "everywhere", call: describe },
   "workflow-annotate": { reach: "workflow", call: annotate },
   "kernel-result-contract": { reach: "workflow", call: checkResult },
 };
+
+/** What the trace drops depends on whether one is kept, which may differ in a replay. */
+function usage(run: Run): Usage {
+  return { ...run.usage(), ...run.options.timeline && { events_dropped: {} } };
+}
 
 function remaining({ run, environment: { kind } }: Scope): Value {
   const { limits } = run;
