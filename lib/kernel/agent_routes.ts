@@ -68,21 +68,32 @@ function modelFailure({ error, model, output_limit }: RouteArguments, run: Run):
   }
   const alias = run.application.providers.find(({ alias }) => alias === model)?.alias;
   const subject = alias ? providerSubject({ alias }, "execution") : null;
-  const parts = { subject, ...outputCap(output_limit) };
-  return [diagnostic("model_output_truncated", parts), { failure_kind: "model-output-truncated" }];
+  const cap = outputCap(output_limit);
+  return [
+    diagnostic("model_output_truncated", { subject, ...cap && adviceOn(cap) }),
+    { failure_kind: "model-output-truncated", ...alias && { alias }, ...cap },
+  ];
 }
 
+type OutputCap = { limit: "max_tokens"; limit_value: number; limit_bindings: string[] };
+
+const CAP_BINDINGS = ["configured", "adapter_default", "model_output_limit"];
 const CAP_REMEDIES = {
   configured: ["params.max_tokens", "the host document (ptc-host.json)"],
   adapter_default: ["limits.llm_request_output_tokens", "the manifest (ptc.json)"],
 };
 
-/** What can be said of the request's `max_tokens`. A replayed response may hold anything here. */
-function outputCap(cap: Value | undefined): { message?: string; remedy?: string } {
-  if (!isJsonObject(cap) || !Number.isSafeInteger(cap.value)) return {};
+/** What is known of the request's `max_tokens`. A replayed response may hold anything here. */
+function outputCap(cap: Value | undefined): OutputCap | undefined {
+  if (!isJsonObject(cap) || !Number.isSafeInteger(cap.value)) return undefined;
   const { value, bindings } = cap;
-  const bound = Object.entries(CAP_REMEDIES)
-    .filter(([name]) => Array.isArray(bindings) && bindings.includes(name));
+  const known = CAP_BINDINGS.filter((name) => Array.isArray(bindings) && bindings.includes(name));
+  if (known.length === 0) return undefined;
+  return { limit: "max_tokens", limit_value: value as number, limit_bindings: known };
+}
+
+function adviceOn({ limit_value: value, limit_bindings }: OutputCap) {
+  const bound = Object.entries(CAP_REMEDIES).filter(([name]) => limit_bindings.includes(name));
   if (bound.length === 0) return {};
   return {
     message: "the model's answer was cut off before it held a program, at " +

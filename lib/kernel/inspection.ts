@@ -33,6 +33,7 @@ const CLOSING_BYTES = 500_000;
 export class InspectionLog {
   readonly #lines: string[] = [];
   #bytes = 0;
+  #resultLine?: string;
   /** The evaluations that gave each value to the workflow, by the value's identity. */
   readonly #producers = new WeakMap<object, string[]>();
 
@@ -118,7 +119,8 @@ export class InspectionLog {
     }
     if (result !== undefined) {
       const result_hash = `sha256:${await sha256Hex(result)}`;
-      this.#add("run-result", {}, { result_hash, value: parseJson(result) });
+      const kept = this.#add("run-result", {}, { result_hash, value: parseJson(result) });
+      if (kept) this.#resultLine = this.#lines.at(-1);
     }
     const { failure } = this.run;
     if (!failure) return;
@@ -135,9 +137,10 @@ export class InspectionLog {
     }, true);
   }
 
-  /** The records as JSON Lines. */
+  /** The records as JSON Lines. A run that failed after its workflow returned has no result. */
   text(): string {
-    return this.#lines.join("");
+    const withdrawn = this.run.failure && this.#resultLine;
+    return this.#lines.filter((line) => line !== withdrawn).join("");
   }
 
   /** Whether the record was kept. If not, the run has been stopped. */

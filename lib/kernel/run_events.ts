@@ -101,7 +101,6 @@ async function snapshot(
   const { contentSnapshotHash } = description;
   const acquisition = parseJson(description.acquisition) as EventData;
   const identity = {
-    provider: provider.alias,
     declaration: {
       name: provider.alias,
       source: provider.source,
@@ -114,9 +113,13 @@ async function snapshot(
     acquisition,
     acquisition_identity_hash: await hash(acquisition),
     ...contentSnapshotHash && { content_snapshot_hash: contentSnapshotHash },
+  };
+  return {
+    ...identity,
+    snapshot_hash: await hash(identity),
+    provider: provider.alias,
     ...digests && { installation_config_digest: digests.installations[provider.alias] },
   };
-  return { ...identity, snapshot_hash: await hash(identity) };
 }
 
 /** Labels are the application's own words, so a trace holds only their hashes. */

@@ -14,8 +14,9 @@
 
 (defn read
   "Gives a page of one collection. options holds collection, any of its filters, limit and cursor,
-  side by side. A failed run is best read from execution_errors, then generated_sources, then
-  capability_calls. Example: (debug.nav/read id {\"collection\" \"execution_errors\"})"
+  side by side. For a failed run, read execution_errors, generated_sources and capability_calls in
+  that order. The others are prelude_sources, turns, model_exchanges, provider_exchanges,
+  execution_prints and activity. Example: (debug.nav/read id {\"collection\" \"execution_errors\"})"
   [run-id options]
   (cap/unwrap! (tool/debug.nav.read (assoc options "run_id" run-id))))
 

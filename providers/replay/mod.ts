@@ -27,13 +27,21 @@ function miss(hash: string, hint: string): CallFailure {
 }
 
 async function replay(
-  { alias, installation }: ReplaySelection,
+  { alias, installation, config }: ReplaySelection,
   fixtures: Fixtures,
 ): Promise<Provider> {
   const file = installation.fixtures;
   const cursors = new Map<string, Map<string, number>>();
   const contentSnapshotHash = `sha256:${await sha256Hex(fixtures.text)}`;
-  const acquisition = JSON.stringify({ source: "llm_replay", entry_count: fixtures.entries.size });
+  const acquisition = JSON.stringify({
+    source: "llm_replay",
+    format_version: 1,
+    entry_count: fixtures.entries.size,
+    response_count: fixtures.entries.values().reduce((sum, { length }) => sum + length, 0),
+    max_result_bytes: config.max_result_bytes,
+    fixture_set_hash: contentSnapshotHash,
+    content_snapshot_hash: contentSnapshotHash,
+  });
   /** Hashing may finish out of order, and parallel calls must take a sequence in call order. */
   let hashed: Promise<unknown> = Promise.resolve();
   return {

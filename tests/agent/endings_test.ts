@@ -139,6 +139,9 @@ Deno.test("a reply cut off before a usable call ends the run at once", async () 
   assert.deepEqual([code, subject.name], ["model_output_truncated", "model"]);
   assert.match(message, /params\.max_tokens \(64\)/);
   assert.match(terminal.remedy, /params\.max_tokens/);
+  const { alias, limit, limit_value, limit_bindings } = run.stopped;
+  assert.deepEqual([alias, limit, limit_value], ["model", "max_tokens", 64]);
+  assert.deepEqual(limit_bindings, ["configured"]);
   assert.deepEqual([run.requests.length, run.usage.agent_protocol_errors], [1, 0]);
   assert.equal((await agent("run", {}, [cut])).diagnostic.code, "model_output_truncated");
 });

@@ -117,8 +117,25 @@ Deno.test("a transcript holds the conversation, for its owner only and without t
   assert.deepEqual(app.list("out"), ["t.json"]);
 });
 
+Deno.test("a server's own error text is kept, less the credential that it repeats", async () => {
+  const literal = "-----BEGIN KEY-----\nhunter2-hunter2-hunter2\n-----END KEY-----";
+  const args = ["run", "-A", "--no-config", join(ROOT, "fixtures/servers/indiscreet.ts"), "none"];
+  const srv = {
+    source: "mcp",
+    installation_revision: "v1",
+    transport: { type: "stdio", command: Deno.execPath(), args, env: { TOKEN: { binding: "k" } } },
+    tools: { work: { as: "work", effect: "read" } },
+  };
+  using app = folder({ ...FOLDERS, ...reader("(:reason (tool/work {}))", { srv }, "cap") });
+  app.write("host.json", { credentials: { k: { literal } }, install: { srv } });
+  assert.equal((await app.ptc([...RUN, ...INSPECT])).stdout, '"domain_error"\n');
+  const records = app.read("inspection/run.inspection.jsonl");
+  assert.match(records, /"bad token \[masked\]".*"mcp-response"/);
+  assert.doesNotMatch(records, /hunter2/);
+});
+
 Deno.test("an interrupted run leaves both files whole, and a killed one leaves neither", async () => {
-  for (const signal of ["SIGINT", "SIGKILL"]) {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"]) {
     const gone = Promise.withResolvers();
     await using server = startModelServer([{ program: "1" }, async () => {
       child.kill(signal);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readMembers } from "../../lib/evidence/folder.ts";
 import { captureTraces, skimTrace } from "../../lib/evidence/mod.ts";
 import { folder } from "../support/ptc.ts";
 import { capture, edited, evalSource, record } from "./support.ts";
@@ -79,6 +80,16 @@ Deno.test("a folder over its ceilings is refused whole", async () => {
   await assert.rejects(capture(files, { maxFiles: 1 }), /2 inspection files, and max_files is 1/);
   const { inspection } = await capture(files, { maxFiles: 1, runId: "good" });
   assert.deepEqual([...inspection.runs.keys()], ["good"]);
+});
+
+Deno.test("a folder that changes while it is read is read again, and at last refused", () => {
+  using dir = folder();
+  let text = "";
+  const growing = () => (dir.write("a.jsonl", text += "x"), ["a.jsonl"]);
+  assert.throws(() => readMembers(dir.dir, growing, 100), { reason: "source_changed" });
+  const listings = [[], ["a.jsonl"]];
+  const members = readMembers(dir.dir, () => listings.shift() ?? ["a.jsonl"], 100);
+  assert.deepEqual(members.map(({ name }) => name), ["a.jsonl"]);
 });
 
 Deno.test("an inspection file that its trace does not bear out is isolated", async () => {

@@ -105,6 +105,16 @@ Deno.test("records stay readable beside a trace that dropped events", async () =
   }
 });
 
+Deno.test("a private run that fails at an event ceiling keeps both files readable", async () => {
+  for (const normal_event_count of [3, 5, 8, 9]) {
+    const setup = { limits: { normal_event_count }, options: { private: true } };
+    const { evidence } = await evidenceOf(evalSource("(tool/echo {})"), setup);
+    const { run, result } = evidence.open("r");
+    assert.equal(run.terminal_reason, "event_capture_limit_exceeded");
+    assert.equal(result["available?"], false);
+  }
+});
+
 Deno.test("a record that does not fit ends the run, before its call is sent", async () => {
   const limits = { capability_argument_bytes: 3_000_000 };
   const big = `(tool/echo {:text (apply str (repeat 21 (apply str (repeat 100000 "x"))))})`;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { answerQuery, Evidence } from "../../lib/evidence/mod.ts";
-import { stringifyJson } from "../../lib/json/mod.ts";
+import { canonicalJson, sha256Hex, stringifyJson } from "../../lib/json/mod.ts";
 import { answer, model, sleep } from "../kernel/support.ts";
 import { capture, evalSource, record } from "./support.ts";
 
@@ -46,6 +46,12 @@ Deno.test("runs are listed newest first, and filtered by their metadata", async 
     complete: true,
     truncated: false,
   });
+});
+
+Deno.test("a reader can verify a connector snapshot from its own members", async () => {
+  const [{ provider, snapshot_hash, ...identity }] = evidence.open("third").run.connector_snapshots;
+  assert.deepEqual([provider, identity.declaration.authorization_mode], ["m", "none"]);
+  assert.equal(await sha256Hex(canonicalJson(identity)), snapshot_hash);
 });
 
 Deno.test("a usage total is given only if every answer reported its part", () => {
