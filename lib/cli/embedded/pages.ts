@@ -5,23 +5,25 @@ import file0 from "../../../docs/agent-guide.md" with { type: "text" };
 import file1 from "../../../docs/architecture.md" with { type: "text" };
 import file2 from "../../../docs/cli.md" with { type: "text" };
 import file3 from "../../../docs/compatibility.md" with { type: "text" };
-import file4 from "../../../docs/diagnostics.md" with { type: "text" };
-import file5 from "../../../docs/functions.md" with { type: "text" };
-import file6 from "../../../docs/host.md" with { type: "text" };
-import file7 from "../../../docs/install.md" with { type: "text" };
-import file8 from "../../../docs/libraries.md" with { type: "text" };
-import file9 from "../../../docs/limits.md" with { type: "text" };
-import file10 from "../../../docs/manifest.md" with { type: "text" };
-import file11 from "../../../docs/mcp.md" with { type: "text" };
-import file12 from "../../../docs/models.md" with { type: "text" };
-import file13 from "../../../docs/ptc-lisp.md" with { type: "text" };
-import file14 from "../../../docs/repl.md" with { type: "text" };
-import file15 from "../../../docs/security.md" with { type: "text" };
-import file16 from "../../../docs/viewer.md" with { type: "text" };
-import file17 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
-import file18 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
-import file19 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
-import file20 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
+import file4 from "../../../docs/debugging.md" with { type: "text" };
+import file5 from "../../../docs/diagnostics.md" with { type: "text" };
+import file6 from "../../../docs/functions.md" with { type: "text" };
+import file7 from "../../../docs/host.md" with { type: "text" };
+import file8 from "../../../docs/install.md" with { type: "text" };
+import file9 from "../../../docs/libraries.md" with { type: "text" };
+import file10 from "../../../docs/limits.md" with { type: "text" };
+import file11 from "../../../docs/manifest.md" with { type: "text" };
+import file12 from "../../../docs/mcp.md" with { type: "text" };
+import file13 from "../../../docs/models.md" with { type: "text" };
+import file14 from "../../../docs/ptc-lisp.md" with { type: "text" };
+import file15 from "../../../docs/repl.md" with { type: "text" };
+import file16 from "../../../docs/security.md" with { type: "text" };
+import file17 from "../../../docs/traces.md" with { type: "text" };
+import file18 from "../../../docs/viewer.md" with { type: "text" };
+import file19 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
+import file20 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
+import file21 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
+import file22 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
 
 /** The manual's pages and the JSON Schemas, by name. */
 export const PAGES: Readonly<Record<string, string>> = {
@@ -29,21 +31,23 @@ export const PAGES: Readonly<Record<string, string>> = {
   "architecture": file1,
   "cli": file2,
   "compatibility": file3,
-  "diagnostics": file4,
-  "functions": file5,
-  "host": file6,
-  "install": file7,
-  "libraries": file8,
-  "limits": file9,
-  "manifest": file10,
-  "mcp": file11,
-  "models": file12,
-  "ptc-lisp": file13,
-  "repl": file14,
-  "security": file15,
-  "viewer": file16,
-  "schema-envelope": file17,
-  "schema-host": file18,
-  "schema-manifest": file19,
-  "schema-project": file20,
+  "debugging": file4,
+  "diagnostics": file5,
+  "functions": file6,
+  "host": file7,
+  "install": file8,
+  "libraries": file9,
+  "limits": file10,
+  "manifest": file11,
+  "mcp": file12,
+  "models": file13,
+  "ptc-lisp": file14,
+  "repl": file15,
+  "security": file16,
+  "traces": file17,
+  "viewer": file18,
+  "schema-envelope": file19,
+  "schema-host": file20,
+  "schema-manifest": file21,
+  "schema-project": file22,
 };
