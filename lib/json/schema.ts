@@ -7,5 +7,10 @@
  */
 
 export { compileContract } from "./schema_contract.ts";
-export { compileSchema, type PatternMatcher, type Validator } from "./schema_compile.ts";
+export {
+  type Author,
+  compileSchema,
+  type PatternMatcher,
+  type Validator,
+} from "./schema_compile.ts";
 export { describeViolation, SchemaError, type Violation } from "./schema_violation.ts";

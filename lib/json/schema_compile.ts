@@ -13,6 +13,12 @@ export type PatternMatcher = (pattern: string, text: string) => boolean;
 /** Gives the value's first few violations, and none when it is valid. */
 export type Validator = (value: Json) => readonly Violation[];
 
+/**
+ * Who wrote a schema. A server's pattern in another dialect, such as Python's, is left for that
+ * server to enforce. Nobody would enforce an application's, so its schema is refused.
+ */
+export type Author = "application" | "server";
+
 const MAX_SCHEMA_DEPTH = 128;
 const MAX_OPEN_REFS = 512;
 /** A verdict that took more `$ref`s than this is remembered; cheaper ones are worked out again. */
@@ -31,16 +37,22 @@ function at(value: Json | undefined, path: Path): Json | undefined {
   return value;
 }
 
-/** A pattern in another dialect, such as Python's, is left for its server to enforce. */
+/** Ends a validation whose verdict would rest on a pattern that cannot be read. */
+class Undecided extends Error {}
+
+function isReadable(matches: PatternMatcher, pattern: string): boolean {
+  try {
+    matches(pattern, "");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function search(matches: PatternMatcher, pattern: string, text: string): boolean {
   try {
     return matches(pattern, text);
   } catch (cause) {
-    try {
-      matches(pattern, "");
-    } catch {
-      return true;
-    }
     throw new RangeError("the pattern needs too many steps", { cause });
   }
 }
@@ -69,7 +81,11 @@ class Compiler {
   private readonly pending: (() => void)[] = [];
   private names?: Map<string, Path>;
 
-  constructor(private readonly root: Json, private readonly matches: PatternMatcher) {}
+  constructor(
+    private readonly root: Json,
+    private readonly matches: PatternMatcher,
+    private readonly author: Author,
+  ) {}
 
   run(): Test {
     const test = this.compile(this.root, []);
@@ -121,7 +137,13 @@ class Compiler {
       },
       matcher: (pattern, keyword) => {
         if (typeof pattern !== "string") return refuse(keyword);
-        return (text) => search(this.matches, pattern, text);
+        if (isReadable(this.matches, pattern)) return (text) => search(this.matches, pattern, text);
+        if (this.author === "application") return refuse(keyword);
+        return (_, walk) => {
+          // Under `not`, `oneOf` or `if`, or to choose a property's schema, a guess could refuse.
+          if (walk.quiet || keyword !== "pattern") throw new Undecided();
+          return true;
+        };
       },
     };
   }
@@ -171,8 +193,12 @@ class Compiler {
 }
 
 /** Throws a {@linkcode SchemaError} for a malformed schema or a reference that leaves it. */
-export function compileSchema(schema: Json, matches: PatternMatcher): Validator {
-  const test = new Compiler(schema, matches).run();
+export function compileSchema(
+  schema: Json,
+  matches: PatternMatcher,
+  author: Author = "application",
+): Validator {
+  const test = new Compiler(schema, matches, author).run();
   return (value) => {
     const walk = new Walk(value);
     try {
@@ -180,7 +206,7 @@ export function compileSchema(schema: Json, matches: PatternMatcher): Validator 
     } catch (error) {
       // Thrown, not reported, so that an enclosing `not` cannot turn it into a pass.
       if (error instanceof RangeError) return [{ path: [], keyword: "depth" }];
-      throw error;
+      if (!(error instanceof Undecided)) throw error;
     }
     return walk.violations;
   };

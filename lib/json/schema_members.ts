@@ -82,7 +82,7 @@ function propertiesTest(node: SchemaNode): Test | undefined {
       let known = test !== undefined;
       if (test && !walk.enter(key, test, value[key])) ok = false;
       for (const pattern of patterns) {
-        if (!pattern.matches(key)) continue;
+        if (!pattern.matches(key, walk)) continue;
         known = true;
         if (!walk.enter(test ? key : "*", pattern.test, value[key])) ok = false;
       }

@@ -119,7 +119,7 @@ export function scalarTests(node: SchemaNode): Test[] {
   if (pattern) {
     const matches = node.matcher(pattern, "pattern");
     tests.push((value, walk) =>
-      typeof value !== "string" || matches(value) || walk.fail("pattern")
+      typeof value !== "string" || matches(value, walk) || walk.fail("pattern")
     );
   }
   const conforms = typeof format === "string" && member(FORMATS, format);

@@ -19,7 +19,7 @@ export interface SchemaNode {
   children(keyword: string): [string, Test][];
   number(keyword: string): number | bigint | undefined;
   names(...path: string[]): string[] | undefined;
-  matcher(pattern: Json, keyword: string): (text: string) => boolean;
+  matcher(pattern: Json, keyword: string): (text: string, walk: Walk) => boolean;
   refuse(keyword: string): never;
 }
 

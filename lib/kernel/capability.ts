@@ -53,7 +53,7 @@ export class WriteRefused extends LispError {
 
 function argumentRefusal(scope: Scope, capability: Capability, args: Json): Refusal | undefined {
   const compile = (schema: string | null) =>
-    schema === null ? null : validatorOf(parseJson(schema));
+    schema === null ? null : validatorOf(parseJson(schema), "server");
   const { inputSchema, outputSchema } = capability.description;
   try {
     capability.validators ??= { input: compile(inputSchema), output: compile(outputSchema) };

@@ -1,7 +1,7 @@
 /** What tool calls and model calls share: arguments, quotas, the trip to a provider, and its result. */
 
 import { type Json, type JsonObject, parseJson, stringifyJson, utf8Length } from "../json/mod.ts";
-import { compileSchema, type Validator } from "../json/schema.ts";
+import { type Author, compileSchema, type Validator } from "../json/schema.ts";
 import { retainedSize, toolArguments, type ToolCall, type Value } from "../lisp/mod.ts";
 import { matchesPattern } from "../lisp/regex/mod.ts";
 import { malformed, type Refusal, type Success } from "./envelope.ts";
@@ -24,8 +24,8 @@ export function timeLeft(call: ToolCall): number {
   return Math.ceil(call.deadline - performance.now()) + GRACE_MS;
 }
 
-export function validatorOf(schema: Json): Validator {
-  return compileSchema(schema, matchesPattern);
+export function validatorOf(schema: Json, author: Author): Validator {
+  return compileSchema(schema, matchesPattern, author);
 }
 
 /** `args` as JSON, within `capability_argument_bytes`. */

@@ -90,7 +90,7 @@ function outputCheck(provider: SelectedProvider, schema?: Json): Validator | Ref
     return malformed(message, "structured_output_unsupported");
   }
   try {
-    return validatorOf(schema);
+    return validatorOf(schema, "application");
   } catch (error) {
     if (!(error instanceof SchemaError)) throw error;
     return malformed(`request.schema cannot be used: ${error.message}`);

@@ -34,7 +34,6 @@ Deno.test("each keyword accepts and refuses what the standard says", () => {
       '{"c":1}',
     ]],
     [{ pattern: "^\\p{L}+$" }, ['"é"'], ['"é1"']],
-    [{ pattern: "^(?P<python>a)$" }, ['"a"'], []],
     [{ format: "date-time" }, ['"2024-02-29T10:00:00Z"', '"2024-01-01T10:00:00"'], [
       '"2023-02-29T10:00:00Z"',
       '"soon"',
@@ -141,6 +140,23 @@ Deno.test("violations name declared paths and bounds, and nothing that was submi
     ],
   );
   assert.equal(report({ items: false }, Array(1000).fill(0)).length, 8);
+});
+
+Deno.test("an unreadable pattern refuses an application's schema, and never a server's value", () => {
+  const pattern = "^(?P<python>a)$";
+  const byServer = (schema: unknown, value: unknown) =>
+    compileSchema(json(schema), matchesPattern, "server")(json(value)).map((one) => one.keyword);
+  const cases = [
+    [{ pattern }, '"b"'],
+    [{ not: { pattern } }, '"b"'],
+    [{ oneOf: [{ pattern }, { const: "b" }] }, '"b"'],
+    [{ patternProperties: { [pattern]: false } }, { b: 1 }],
+  ];
+  for (const [schema, value] of cases) {
+    assert.throws(() => report(schema, value), SchemaError);
+    assert.deepEqual(byServer(schema, value), []);
+  }
+  assert.deepEqual(byServer({ pattern, minLength: 2 }, '"b"'), ["minLength"]);
 });
 
 Deno.test("cycles, exponential references and catastrophic patterns end in a refusal", () => {
