@@ -4,10 +4,8 @@
  * whole URL in the request line, to which servers such as llama.cpp's answer 404.
  */
 
-import { Agent, type IncomingMessage, request } from "node:http";
-
-/** Deno would send a request again when a reused connection dies, and a new one is cheap here. */
-const agent = new Agent({ keepAlive: false });
+import { type IncomingMessage, request } from "node:http";
+import { connect } from "node:net";
 
 const BODILESS = [204, 205, 304];
 
@@ -43,9 +41,17 @@ async function encode(init: RequestInit) {
 export async function fetchLoopback(url: URL, init: RequestInit): Promise<Response> {
   const { headers, body } = await encode(init);
   const { method, signal } = init;
+  signal?.throwIfAborted();
   const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, { method, headers, agent, signal: signal ?? undefined }, resolve)
-      .on("error", reject).end(body);
+    // A connection of its own, since Deno would send a request again when a reused one dies.
+    const createConnection = () =>
+      connect(Number(url.port || 80), url.hostname.replace(/[[\]]/g, ""));
+    const outgoing = request(url, { method, headers, createConnection }, resolve);
+    // The `signal` option would hold several kilobytes for as long as the request waits.
+    const abort = () => outgoing.destroy(signal!.reason);
+    signal?.addEventListener("abort", abort);
+    outgoing.on("error", reject).on("close", () => signal?.removeEventListener("abort", abort));
+    outgoing.end(body);
   });
   return toResponse(incoming);
 }
