@@ -15,6 +15,13 @@ import { requireWorkerOptions } from "./host/worker_options.ts";
 
 export { type Diagnostic, PtcError, type Warning } from "./config/diagnostic.ts";
 export type { Application, OpenOptions, RunOptions } from "./host/application.ts";
+export {
+  type AuthorizationHandler,
+  type AuthorizationRequest,
+  type GrantStore,
+  memoryGrantStore,
+  type OAuthOptions,
+} from "./host/oauth/options.ts";
 export type { RunInput, RunResult } from "./host/run_result.ts";
 export type { TraceEvent, Usage } from "./kernel/outcome.ts";
 

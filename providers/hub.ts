@@ -1,12 +1,17 @@
 /** The selected providers of one application, from preflight to close. Runs in the provider worker. */
 
 import { providerSubject, PtcError, type Warning } from "../lib/config/diagnostic.ts";
+import { oauthOf } from "../lib/config/installation.ts";
 import { limitBreach, type Limits } from "../lib/config/limits.ts";
-import type { Selection, Source } from "../lib/config/plan.ts";
+import type { McpSelection, Selection, Source } from "../lib/config/plan.ts";
 import type { ModelUsage, ProviderDescription } from "../lib/kernel/provider_port.ts";
 import { atDeadline } from "../lib/lisp/runtime/deadline.ts";
-import { resolveCredentials } from "./credentials.ts";
+import { resolveCredential, resolveCredentials } from "./credentials.ts";
 import { LocalPort } from "./local_port.ts";
+import { Masker } from "./masking.ts";
+import type { OAuthClient } from "./mcp/oauth/client.ts";
+import type { GrantAccess } from "./mcp/oauth/types.ts";
+import type { SurveyedTool } from "./mcp/survey.ts";
 import type { AcquireContext, Check, CheckContext, Checked, Provider } from "./provider.ts";
 
 /** Each is loaded only when selected. */
@@ -29,16 +34,21 @@ export interface HubSetup {
 export interface HubServices {
   warn(warning: Warning): void;
   launch(alias: string): AcquireContext["launch"];
+  grant(alias: string): GrantAccess;
 }
+
+type EnvValues = Readonly<Record<string, string>>;
 
 export class Hub {
   readonly #context: CheckContext;
   readonly #checked = new Map<Selection, Checked>();
   readonly #providers = new Map<string, Provider>();
   readonly #stopped = new AbortController();
+  readonly #resolved = new Map<string, string>();
+  readonly #masker = new Masker();
   readonly port: LocalPort;
-  /** Takes every credential that has been resolved out of a text. */
-  mask: (text: string) => string = (text) => text;
+  /** Takes every credential and access token so far out of a text. */
+  readonly mask = this.#masker.mask;
 
   constructor(private readonly setup: HubSetup, private readonly services: HubServices) {
     this.#context = { hostDir: setup.hostDir, limits: setup.limits, warn: services.warn };
@@ -57,26 +67,25 @@ export class Hub {
     });
   }
 
+  /** Reads every credential that providers need in order to start, unless it has been read. */
+  resolve(envValues: EnvValues): void {
+    const sources = { hostDir: this.setup.hostDir, envValues, resolved: this.#resolved };
+    for (const selection of this.setup.selections) resolveCredentials(selection, sources);
+    for (const secret of this.#resolved.values()) this.#masker.addCredential(secret);
+  }
+
   /** Resolves every credential before any provider opens, then opens them all at once. */
   async acquire(
-    envValues: Readonly<Record<string, string>>,
+    envValues: EnvValues,
     deadline: number,
   ): Promise<ProviderDescription[]> {
-    const resolved = new Map<string, string>();
-    const sources = { hostDir: this.setup.hostDir, envValues, resolved };
-    const selected = [...this.#checked].map(([selection, checked]) => (
-      { selection, checked, credentials: resolveCredentials(selection, sources) }
-    ));
-    const mask = this.mask = masker([...resolved.values()]);
+    this.resolve(envValues);
     const { signal } = this.#stopped;
     const disarm = atDeadline(deadline, () => this.#stopped.abort());
     let failure: unknown;
-    await Promise.all(selected.map(async ({ selection, checked, credentials }) => {
-      const credential = (name: string) => credentials.get(name)!;
-      const launch = this.services.launch(selection.alias);
+    await Promise.all([...this.#checked].map(async ([selection, checked]) => {
       try {
-        const context = { ...this.#context, signal, credential, mask, launch };
-        this.#providers.set(selection.alias, await checked.acquire(context));
+        this.#providers.set(selection.alias, await checked.acquire(this.#lend(selection)));
       } catch (error) {
         failure ??= signal.aborted ? outOfTime(selection, this.setup.limits) : error;
         this.#stopped.abort();
@@ -84,7 +93,25 @@ export class Hub {
     }));
     disarm();
     if (failure) throw failure;
-    return selected.map(({ selection }) => this.#providers.get(selection.alias)!.description);
+    return this.setup.selections.map(({ alias }) => this.#providers.get(alias)!.description);
+  }
+
+  /** In place of acquisition: every tool that an MCP server lists, mapped or not. */
+  async survey(alias: string, envValues: EnvValues): Promise<SurveyedTool[]> {
+    this.resolve(envValues);
+    const selection = this.#server(alias);
+    return (await import("./mcp/survey.ts")).survey(selection, this.#lend(selection));
+  }
+
+  /** Its client secret, if it has one, is read anew for each request that carries it. */
+  async oauthClient(alias: string, envValues: EnvValues): Promise<OAuthClient> {
+    const selection = this.#server(alias);
+    const { OAuthClient } = await import("./mcp/oauth/client.ts");
+    return new OAuthClient({ ...oauthOf(selection.installation)!, alias }, (name) => {
+      const secret = resolveCredential(selection, name, { hostDir: this.setup.hostDir, envValues });
+      this.#masker.addCredential(secret);
+      return secret;
+    });
   }
 
   /** Null when acquisition has already proved that the provider answers. */
@@ -105,6 +132,27 @@ export class Hub {
     this.#stopped.abort();
     await Promise.all([...this.#providers.values()].map((provider) => provider.close?.()));
   }
+
+  #server(alias: string): McpSelection {
+    return this.setup.selections.find((one) => one.alias === alias) as McpSelection;
+  }
+
+  #lend({ alias }: Selection): AcquireContext {
+    const grant = this.services.grant(alias);
+    const bearer = async () => {
+      const current = await grant.bearer();
+      this.#masker.addToken(current.token);
+      return current;
+    };
+    return {
+      ...this.#context,
+      signal: this.#stopped.signal,
+      credential: (name) => this.#resolved.get(name)!,
+      mask: this.mask,
+      launch: this.services.launch(alias),
+      grant: { ...grant, bearer },
+    };
+  }
 }
 
 function outOfTime(selection: Selection, limits: Limits): PtcError {
@@ -116,18 +164,4 @@ function outOfTime(selection: Selection, limits: Limits): PtcError {
       `doctor limits.doctor_connectivity_timeout_ms (${limits.doctor_connectivity_timeout_ms}) ` +
       "in the host document.",
   });
-}
-
-/** Longest first, so that a secret that contains another is not left half visible. */
-function masker(secrets: string[]): (text: string) => string {
-  const forms = secrets.flatMap((secret) => [
-    secret,
-    JSON.stringify(secret).slice(1, -1),
-    encodeURIComponent(secret.toWellFormed()),
-    new TextEncoder().encode(secret).toBase64(),
-    // A log may repeat one line of a PEM block, or one member of a JSON key.
-    ...secret.split(/\\n|[\r\n"]/).filter((part) => part.length >= 16),
-  ]);
-  forms.sort((a, b) => b.length - a.length);
-  return (text) => forms.reduce((masked, form) => masked.replaceAll(form, "[masked]"), text);
 }

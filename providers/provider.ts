@@ -9,6 +9,7 @@ import type {
   ProviderDescription,
   Quote,
 } from "../lib/kernel/provider_port.ts";
+import type { GrantAccess } from "./mcp/oauth/types.ts";
 
 /** A stdio server that the main thread started on the provider worker's behalf. */
 export interface ServerProcess {
@@ -42,6 +43,8 @@ export interface AcquireContext extends CheckContext {
   mask(text: string): string;
   /** Starts this installation's server; `env` holds the values of its `transport.env` names. */
   launch(env: Readonly<Record<string, string>>, listener: ServerListener): Promise<ServerProcess>;
+  /** This installation's OAuth grant, if it declares `oauth`. */
+  readonly grant: GrantAccess;
 }
 
 /** One acquired installation, shared by all runs of an application. */

@@ -15,6 +15,15 @@ const envFile: OptionSpec = { value: "FILE", help: "Read env credentials from th
 const envelope: OptionSpec = { value: "FILE", help: "Write the command's JSON envelope here" };
 const verbose: OptionSpec = { help: "Show what a failed server wrote to stderr" };
 
+function auth(summary: string): Command {
+  return {
+    summary,
+    operands: ["ALIAS", "[PROJECT]"],
+    options: { "host-config": hostConfig, "env-file": envFile, envelope },
+    load: () => import("./auth.ts"),
+  };
+}
+
 export const COMMANDS: Readonly<Record<string, Command>> = {
   init: {
     summary: "Create a project in a new folder",
@@ -39,6 +48,11 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       "inspect": { value: "FILE", help: "Also keep the run's data, in a new *.inspection.jsonl" },
       "record": { value: "DIR", help: "Keep every model and tool exchange in this new folder" },
       "replay": { value: "DIR", help: "Answer every call from this recording, offline" },
+      "authorize-mcp": {
+        value: "ALIAS",
+        repeatable: true,
+        help: "Authorize this OAuth installation first, for this run only",
+      },
       "component-override-descriptor": { value: "FILE", help: "Replace one component's source" },
       envelope,
       verbose,
@@ -155,6 +169,9 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     options: { "host-config": hostConfig, envelope },
     load: () => import("./grants.ts"),
   },
+  "auth login": auth("Authorize an OAuth installation, and keep its grant for later runs"),
+  "auth status": auth("Show the state of an installation's stored grant"),
+  "auth logout": auth("Delete an installation's stored grant, and revoke it"),
   "host diff": {
     summary: "Show what changed in authority between two host documents",
     operands: ["OLD", "NEW"],

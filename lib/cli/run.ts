@@ -61,6 +61,11 @@ export async function execute(invocation: Invocation): Promise<void> {
     const taken = recorded ? [...envelopes, recorded.destination] : envelopes;
     delivery.artifacts.reserve(taken.map(({ path }) => path));
     await session.preflight();
+    if (args.has("authorize-mcp")) {
+      const { forThisRun } = await import("./auth_prompt.ts");
+      const choose = forThisRun(args.all("authorize-mcp"), plan.selections);
+      await interruption.cutShort(() => session.authorize(choose), interruptedEarly);
+    }
     const startedAt = Date.now();
     const providers = await interruption.cutShort(
       () => session.acquire(startedAt + plan.application.limits.run_duration_ms),

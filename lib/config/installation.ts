@@ -189,8 +189,13 @@ export function destinationOf(source: Source): "workflow" | "mission" {
 
 /** How an installation is authorized, beyond any credential that it binds. */
 export function authorizationMode(installation: Installation): "none" | "oauth" {
+  return oauthOf(installation) ? "oauth" : "none";
+}
+
+/** The installation's `oauth` block, if it has one. */
+export function oauthOf(installation: Installation): OAuthDeclaration | undefined {
   const transport = installation.source === "mcp" ? installation.transport : undefined;
-  return transport?.type === "streamable_http" && transport.oauth ? "oauth" : "none";
+  return transport?.type === "streamable_http" ? transport.oauth : undefined;
 }
 
 /** The names of the credentials that an installation binds, an OAuth client secret included. */

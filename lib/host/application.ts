@@ -11,6 +11,7 @@ import { diagnosticOf } from "./failure.ts";
 import { KernelPool } from "./kernel_pool.ts";
 import { ensureLayout } from "./layout.ts";
 import { missionPlan } from "./mission_plan.ts";
+import type { OAuthOptions } from "./oauth/options.ts";
 import { newRunRef } from "./run_ref.ts";
 import { type RunInput, runInput, type RunResult, toRunResult } from "./run_result.ts";
 import { Session } from "./session.ts";
@@ -25,6 +26,8 @@ export interface OpenOptions {
   readonly mission?: string;
   /** Hands a private run's value and events to the caller. The envelope never has the value. */
   readonly revealPrivate?: boolean;
+  /** Where OAuth grants are kept and how they are got. By default, those of `ptc auth login` serve. */
+  readonly oauth?: OAuthOptions;
 }
 
 /** What a caller may add to one run. */
@@ -49,6 +52,7 @@ export class Application implements AsyncDisposable {
   #session?: Promise<Session>;
   #warnings: readonly Warning[] = [];
   #closed?: Promise<void>;
+  #opening = true;
 
   private constructor(plan: Plan, options: OpenOptions, pool: KernelPool) {
     this.private = plan.application.events.policy === "private";
@@ -68,6 +72,7 @@ export class Application implements AsyncDisposable {
       const plan = await withDigests(mission === undefined ? loaded : missionPlan(loaded, mission));
       const application = new Application(plan, options, pool);
       await application.#acquired();
+      application.#opening = false;
       return application;
     } catch (error) {
       pool.release();
@@ -178,6 +183,9 @@ export class Application implements AsyncDisposable {
     try {
       await session.compile(null);
       await session.preflight();
+      const { oauth } = this.#options;
+      const authorize = this.#opening ? oauth?.authorize : undefined;
+      if (oauth) await session.authorize(() => ({ ...oauth, authorize }));
       const allowed = Math.max(this.#plan.application.limits.run_duration_ms, MIN_ACQUISITION_MS);
       await session.acquire(Date.now() + allowed);
       await session.checkGrants();

@@ -1,6 +1,7 @@
 /** The provider worker: the only place that resolves credentials or reaches the network. */
 
 import { Hub, type HubSetup } from "../../providers/hub.ts";
+import type { GrantAccess, Issuer, Pending } from "../../providers/mcp/oauth/types.ts";
 import type { ServerListener } from "../../providers/provider.ts";
 import type { RecordedData } from "../evidence/recording_mask.ts";
 import type { Call } from "../kernel/provider_port.ts";
@@ -8,6 +9,7 @@ import type { MainForProviders } from "./providers.ts";
 import { connect, type Endpoint } from "./rpc.ts";
 
 let hub: Hub;
+let envValues: Readonly<Record<string, string>> = {};
 let lastServerId = 0;
 const listeners = new Map<number, ServerListener>();
 
@@ -23,11 +25,22 @@ const methods = {
     // Model adapters look for ambient keys as they load, which under this grant would throw.
     // Other runs skip this, as the first use of `process` loads Node's compatibility layer.
     if (setup.selections.some(({ source }) => source === "llm")) process.env = {};
-    hub = new Hub(setup, { warn: (warning) => main.send("warn", warning), launch });
+    hub = new Hub(setup, { warn: (warning) => main.send("warn", warning), launch, grant });
     return hub.check();
   },
-  acquire: (envValues: Readonly<Record<string, string>>, deadline: number) =>
-    hub.acquire(envValues, deadline),
+  /** What the env file assigns to declared names. */
+  useEnvFile: (values: typeof envValues) => void (envValues = values),
+  resolveCredentials: () => hub.resolve(envValues),
+  acquire: (deadline: number) => hub.acquire(envValues, deadline),
+  survey: (alias: string) => hub.survey(alias, envValues),
+  beginAuthorization: async (alias: string, redirectUri: string, required: readonly string[]) =>
+    (await hub.oauthClient(alias, envValues)).begin(redirectUri, required),
+  finishAuthorization: async (alias: string, pending: Pending, query: string) =>
+    (await hub.oauthClient(alias, envValues)).finish(pending, query),
+  renewGrant: async (alias: string, from: Issuer, token: string, scopes: readonly string[]) =>
+    (await hub.oauthClient(alias, envValues)).renew(from, token, scopes),
+  revokeToken: async (alias: string, from: Issuer, token: string) =>
+    (await hub.oauthClient(alias, envValues)).revoke(from, token),
   abandon: portMethods.close,
   probe: (alias: string) => hub.probe(alias),
   maskInspection: async (lines: string) =>
@@ -48,6 +61,13 @@ export type ProviderWorker = typeof methods;
 export type ProviderCalls = typeof portMethods;
 
 const main = connect<MainForProviders>(globalThis as unknown as Endpoint, methods);
+
+function grant(alias: string): GrantAccess {
+  return {
+    bearer: () => main.call("bearer", alias),
+    refused: (generation, scopes) => main.call("bearerRefused", alias, generation, scopes),
+  };
+}
 
 function launch(alias: string) {
   return async (env: Readonly<Record<string, string>>, listener: ServerListener) => {

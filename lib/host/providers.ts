@@ -1,32 +1,47 @@
 /** The main thread's hold on an application's providers: preflight, acquisition and cleanup. */
 
+import type { Bearer } from "../../providers/mcp/oauth/types.ts";
+import type { SurveyedTool } from "../../providers/mcp/survey.ts";
 import { PtcError, type Warning } from "../config/diagnostic.ts";
-import { authorizationMode } from "../config/installation.ts";
+import { authorizationMode, oauthOf } from "../config/installation.ts";
 import { limitBreach } from "../config/limits.ts";
-import type { Plan, Selection } from "../config/plan.ts";
+import type { Selection } from "../config/plan.ts";
 import type { RecordedData } from "../evidence/recording_mask.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
 import { setNetworkDefaults } from "./authority.ts";
 import { providerGrant } from "./grants.ts";
+import type { GrantKeeper } from "./oauth/keeper.ts";
+import type { OAuthChoice } from "./oauth/mod.ts";
 import type { ProviderWorker } from "./provider_worker.ts";
-import { Servers } from "./servers.ts";
+import { type ProviderPlan, Servers } from "./servers.ts";
 import { within } from "./timeout.ts";
 import { startWorker, type Thread } from "./worker.ts";
 
-export type MainForProviders = ReturnType<Servers["methods"]> & { warn(warning: Warning): void };
+export type MainForProviders = ReturnType<Servers["methods"]> & {
+  warn(warning: Warning): void;
+  bearer(alias: string): Promise<Bearer>;
+  bearerRefused(alias: string, generation: number, scopes: readonly string[] | null): Promise<void>;
+};
 
 export class Providers {
   readonly #servers = new Servers();
   readonly #worker: Thread<ProviderWorker>;
   #opened = false;
+  #envFileRead = false;
+  #keepers?: ReadonlyMap<string, GrantKeeper>;
 
   /** Starts the provider worker, with a grant for `selections` alone. */
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: ProviderPlan,
     private readonly selections: readonly Selection[],
     warn: (warning: Warning) => void,
   ) {
-    const methods: MainForProviders = { ...this.#servers.methods(() => this.#worker), warn };
+    const methods: MainForProviders = {
+      ...this.#servers.methods(() => this.#worker),
+      warn,
+      bearer: (alias) => this.#keepers!.get(alias)!.bearer(),
+      bearerRefused: (alias, ...refusal) => this.#keepers!.get(alias)!.refused(...refusal),
+    };
     const grant = providerGrant(selections, plan.hostDir);
     if (grant.net.length) setNetworkDefaults();
     this.#worker = startWorker("provider_worker", grant, methods);
@@ -49,13 +64,34 @@ export class Providers {
     for (const selection of selections) this.#servers.prepare(selection, this.plan);
   }
 
+  /** The OAuth grants, by alias. The first call's `choose` settles whose they are. */
+  async keepers(choose: OAuthChoice = () => undefined): Promise<ReadonlyMap<string, GrantKeeper>> {
+    await this.#readEnvFile();
+    const cleanupMs = this.plan.application.limits.provider_cleanup_timeout_ms;
+    const { openKeepers } = await import("./oauth/mod.ts");
+    return this.#keepers ??= await openKeepers(this.selections, choose, {
+      worker: this.#worker,
+      cleanupMs,
+    });
+  }
+
+  /** Before acquisition: asks for each missing grant that `choose` gives a handler for. */
+  async authorize(choose: OAuthChoice): Promise<void> {
+    const keepers = await this.keepers(choose);
+    // A missing key is better found before the user has been to the browser.
+    await this.#worker.call("resolveCredentials");
+    await (await import("./oauth/mod.ts")).authorizeMissing(keepers, choose);
+  }
+
   async acquire(deadline: number): Promise<ProviderDescription[]> {
-    const { envFile } = this.plan;
-    const envValues = envFile
-      ? (await import("../config/env_file.ts")).readEnvFile(envFile, this.selections)
-      : {};
-    this.#opened = true;
-    return await this.#worker.call("acquire", envValues, deadline);
+    await this.#open(deadline);
+    return await this.#worker.call("acquire", deadline);
+  }
+
+  /** In place of acquisition: every tool that an MCP server lists. */
+  async survey(alias: string): Promise<SurveyedTool[]> {
+    await this.#open(Date.now() + this.plan.application.limits.run_duration_ms);
+    return await this.#worker.call("survey", alias);
   }
 
   abandon(runId: string): void {
@@ -90,9 +126,7 @@ export class Providers {
   async close(): Promise<void> {
     const timeout = this.plan.application.limits.provider_cleanup_timeout_ms;
     try {
-      if (this.#opened) {
-        await within(timeout, this.#worker.call("close"), "provider_cleanup_timeout");
-      }
+      await within(timeout, this.#release(), "provider_cleanup_timeout");
     } catch (error) {
       const { code, terminal } = (error as PtcError).diagnostic;
       const parts = { detail: terminal.detail, provider_activity: true };
@@ -104,6 +138,32 @@ export class Providers {
     } finally {
       await this.#servers.close();
       this.#worker.stop();
+    }
+  }
+
+  async #open(deadline: number): Promise<void> {
+    await this.#readEnvFile();
+    if (this.selections.some(({ installation }) => oauthOf(installation))) {
+      const keepers = [...(await this.keepers()).values()];
+      await (await import("./oauth/mod.ts")).requireTokens(keepers, deadline);
+    }
+    this.#opened = true;
+  }
+
+  async #readEnvFile(): Promise<void> {
+    const { envFile } = this.plan;
+    if (!envFile || this.#envFileRead) return;
+    const { readEnvFile } = await import("../config/env_file.ts");
+    this.#worker.send("useEnvFile", readEnvFile(envFile, this.selections));
+    this.#envFileRead = true;
+  }
+
+  /** Grants come last: ending a session takes a token, and may change one. */
+  async #release(): Promise<void> {
+    try {
+      if (this.#opened) await this.#worker.call("close");
+    } finally {
+      await Promise.all([...this.#keepers?.values() ?? []].map((keeper) => keeper.close()));
     }
   }
 }

@@ -1,9 +1,14 @@
 import type { ServerProcess } from "../../providers/provider.ts";
 import { PtcError } from "../config/diagnostic.ts";
-import type { Plan, Selection } from "../config/plan.ts";
+import type { Application, Plan, Selection } from "../config/plan.ts";
 import { type PreparedLaunch, prepareLaunch } from "./launch.ts";
 import type { ProviderWorker } from "./provider_worker.ts";
 import type { Peer } from "./rpc.ts";
+
+/** As much of a plan as providers need. */
+export interface ProviderPlan extends Pick<Plan, "host" | "hostDir" | "envFile"> {
+  readonly application: Pick<Application, "limits" | "digests">;
+}
 
 /** The stdio servers of a plan. The provider worker names one by alias, and never by command. */
 export class Servers {
@@ -11,7 +16,7 @@ export class Servers {
   readonly #running = new Map<number, ServerProcess>();
 
   /** Local preflight of a selection, if it is a stdio server. */
-  prepare(selection: Selection, { hostDir, host, application }: Plan): void {
+  prepare(selection: Selection, { hostDir, host, application }: ProviderPlan): void {
     if (selection.source !== "mcp") return;
     const { alias, destination, index, installation: { transport } } = selection;
     if (transport.type !== "stdio") return;

@@ -10,6 +10,7 @@ import type { Summary, TraceEvent } from "../kernel/outcome.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
 import type { ReplSetup } from "../kernel/repl.ts";
 import type { KernelWorker, RunRequest } from "./kernel_worker.ts";
+import type { OAuthChoice } from "./oauth/mod.ts";
 import type { Providers } from "./providers.ts";
 import type { TapedOutcome } from "./tape.ts";
 import { within } from "./timeout.ts";
@@ -60,6 +61,11 @@ export class Session {
 
   async preflight(): Promise<void> {
     await this.#providers?.check();
+  }
+
+  /** Settles whose OAuth grants are used, and asks for missing ones. Else `ptc auth login`'s are. */
+  async authorize(choose: OAuthChoice): Promise<void> {
+    await this.#providers?.authorize(choose);
   }
 
   /** Opens every provider by `deadline`, and hands them to the kernel. */

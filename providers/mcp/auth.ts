@@ -2,6 +2,7 @@
 
 import type { HttpAuth, HttpTransport } from "../../lib/config/plan.ts";
 import { McpFailure } from "./failure.ts";
+import { oauthAuthority } from "./oauth/authority.ts";
 import type { SessionContext } from "./session.ts";
 
 /** A source of credential headers, which hears when the server refuses them. */
@@ -15,12 +16,9 @@ export interface Authority {
 /** The authority that an installation declares. Throws an `McpFailure` when it cannot be used. */
 export function authorityFor(
   { auth, oauth }: HttpTransport,
-  context: Pick<SessionContext, "credential">,
+  context: Pick<SessionContext, "credential" | "grant">,
 ): Authority {
-  if (oauth) {
-    const message = "This installation uses OAuth and holds no grant. Authorize it first.";
-    throw new McpFailure("unauthorized", message, { dispatch: "unsent" });
-  }
+  if (oauth) return oauthAuthority(oauth, context.grant);
   const headers = Object.fromEntries(
     auth.map((use) => header(use, context.credential(use.binding))),
   );

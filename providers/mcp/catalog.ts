@@ -3,6 +3,7 @@
 import {
   canonicalJson,
   isJsonObject,
+  type Json,
   type JsonObject,
   sha256Hex,
   stringifyJson,
@@ -53,8 +54,9 @@ export async function listTools(
 
 /** The value of `tools.*.pin` for an upstream definition. */
 export async function pinOf(tool: JsonObject): Promise<string> {
-  const pinned = Object.entries(tool).filter(([key, value]) => {
-    return PINNED.includes(key) && value !== null;
-  });
-  return `sha256:${await sha256Hex(canonicalJson(Object.fromEntries(pinned)))}`;
+  return `sha256:${await sha256Hex(canonicalJson(Object.fromEntries(pinnedMembers(tool))))}`;
+}
+
+export function pinnedMembers(tool: JsonObject): [string, Json][] {
+  return Object.entries(tool).filter(([key, value]) => PINNED.includes(key) && value !== null);
 }

@@ -20,6 +20,7 @@ export const CAUSES = {
   session_expired: ["provider_unavailable", "session_expired", true],
   unauthenticated: ["authentication_rejected", "authentication_failed", false],
   unauthorized: ["authorization_required", "mcp_authorization_required", false],
+  renewal: ["authorization_unavailable", "transport_error", true],
   rejected: ["provider_protocol_error", "invalid_request", false],
   malformed: ["provider_protocol_error", "invalid_result", false],
   too_large: ["provider_protocol_error", "result_too_large", false],

@@ -126,7 +126,8 @@ export class HttpTransport implements Transport {
     });
     if (response.ok) return response;
     if (response.status === 401 || response.status === 403) {
-      await response.body?.cancel();
+      // Not awaited: nothing may come between the status and the end of that token's use.
+      response.body?.cancel().catch(() => {});
       throw (await this.authority.refused(response, credentials)).with({ dispatch: "answered" });
     }
     const failure = await statusFailure(response, "mcp-session-id" in this.#session);

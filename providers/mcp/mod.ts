@@ -7,9 +7,6 @@ import { CAUSES, McpFailure } from "./failure.ts";
 import { acquire } from "./provider.ts";
 import { printable } from "./result.ts";
 
-export { pinOf } from "./catalog.ts";
-export { openSession, type Session } from "./session.ts";
-
 const SERVER_TEXT_BYTES = 16_384;
 
 /** Looking for a stdio server's executable is left to the main thread, which will start it. */
@@ -32,6 +29,7 @@ export function startError(
   const operations: Partial<Record<typeof kind, Subject["operation"]>> = {
     unauthenticated: "credentials",
     unauthorized: "authorization",
+    renewal: "authorization",
   };
   const said = `${printable(mask(serverText), SERVER_TEXT_BYTES)}\n${printable(mask(stderr))}`;
   return new PtcError(CAUSES[kind][0], {

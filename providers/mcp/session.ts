@@ -19,7 +19,7 @@ export interface Session extends Greeting {
 }
 
 /** What a session needs from the provider worker. */
-export type SessionContext = Pick<AcquireContext, "credential" | "launch" | "signal">;
+export type SessionContext = Pick<AcquireContext, "credential" | "grant" | "launch" | "signal">;
 
 type Greeted = Greeting & { readonly transport: Transport };
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pinOf } from "../../providers/mcp/mod.ts";
+import { pinOf } from "../../providers/mcp/catalog.ts";
 import { denoRun, logged, open, refusal, root, scripted, stdio, tempDir } from "./support.ts";
 
 const OFFICIAL_SDK = `${root}/fixtures/servers/official_sdk.ts`;

@@ -1,0 +1,82 @@
+/** The store of `ptc auth login`: one owner-only file for each grant, shared by all processes. */
+
+import { PtcError } from "../../config/diagnostic.ts";
+import { lookAt, scratchPath, systemReason } from "../destination.ts";
+import { userFolder } from "../user_folder.ts";
+import type { GrantStore } from "./options.ts";
+
+let store: GrantStore | undefined;
+
+/** It reads the environment when first called, and makes its folder when first written. */
+export function fileGrantStore(): GrantStore {
+  return store ??= storeIn(userFolder("XDG_STATE_HOME", "oauth"));
+}
+
+function storeIn(folder: string | null): GrantStore {
+  const fault = (detail: string, remedy: string, file = folder ?? undefined) =>
+    new PtcError("authorization_unavailable", {
+      message: "the grant store cannot be used",
+      file,
+      detail,
+      remedy,
+    });
+  return {
+    async get(key) {
+      const file = `${folder}/${key}.json`;
+      const info = folder === null ? null : lookAt(file);
+      if (!info) return null;
+      if (!info.isFile || info.mode! & 0o077) {
+        throw new PtcError("authorization_required", {
+          file,
+          detail: "The stored grant is not a plain file that only its owner can read.",
+          remedy:
+            "If nobody else has read it, `chmod 600` it. Otherwise run `ptc auth login` again.",
+        });
+      }
+      return await Deno.readTextFile(file).catch(unlessMissing);
+    },
+
+    async set(key, value) {
+      const file = `${folder}/${key}.json`;
+      if (value === null) return void await Deno.remove(file).catch(unlessMissing);
+      const scratch = scratchPath(folder!);
+      try {
+        await Deno.writeTextFile(scratch, `${value}\n`, { createNew: true, mode: 0o600 });
+        await flush(scratch);
+        await Deno.rename(scratch, file);
+      } finally {
+        await Deno.remove(scratch).catch(unlessMissing);
+      }
+      await flush(folder!);
+    },
+
+    async lock(key, work) {
+      const elsewhere = "Set XDG_STATE_HOME to a folder that you may write to.";
+      if (folder === null) throw fault("HOME is not set.", elsewhere);
+      await Deno.mkdir(folder, { recursive: true, mode: 0o700 }).catch((error) => {
+        throw fault(`${systemReason(error)}.`, elsewhere);
+      });
+      if ((await Deno.stat(folder)).mode! & 0o022) {
+        throw fault("Other users may write to the folder.", "`chmod 700` it.");
+      }
+      // The system releases the lock when its holder dies. The file stays: others may have it open.
+      using file = await Deno.open(`${folder}/${key}.lock`, {
+        create: true,
+        write: true,
+        mode: 0o600,
+      });
+      await file.lock(true);
+      return await work();
+    },
+  };
+}
+
+async function flush(path: string): Promise<void> {
+  using file = await Deno.open(path);
+  await file.sync();
+}
+
+function unlessMissing(error: unknown): null {
+  if (error instanceof Deno.errors.NotFound) return null;
+  throw error;
+}
