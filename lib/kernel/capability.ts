@@ -77,8 +77,10 @@ async function perform(scope: Scope, capability: Capability, request: Call): Pro
     return answer;
   }
   scope.wrote = true;
-  // Even a server that reports an error may have done part of the write first.
-  return answer.ok ? answer : { ...answer, retryable: false, indeterminate: true };
+  if (answer.ok) return answer;
+  // A refusal is a known failure, yet the server may have done part of the write first.
+  const refused = !result.ok && result.dispatch === "answered";
+  return { ...answer, retryable: false, indeterminate: !refused };
 }
 
 function answerOf(scope: Scope, capability: Capability, result: CallResult): Answer {

@@ -71,12 +71,12 @@ Deno.test("refusals past two classes are counted together", async () => {
   );
 });
 
-Deno.test("a write that may have been sent is indeterminate and never retryable", async () => {
+Deno.test("a write that may have been sent is never retryable, and indeterminate unless refused", async () => {
   const cases = [
     ["read", "unknown", undefined, true],
     ["write", "unsent", undefined, true],
     ["write", "unknown", "indeterminate", false],
-    ["write", "answered", "indeterminate", false],
+    ["write", "answered", undefined, false],
   ];
   for (const [effect, dispatch, state, retryable] of cases) {
     const tools = { "srv.t": { effect, call: () => failure("transport_error", { dispatch }) } };
