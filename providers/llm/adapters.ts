@@ -30,7 +30,11 @@ export interface Setup {
   /** Whether the response schema suits OpenAI's strict mode. */
   readonly strict: boolean;
   readonly structured: boolean;
+  readonly maxPrice?: MaxPrice;
 }
+
+/** The dearest upstream that OpenRouter may choose, in dollars per million tokens. */
+export type MaxPrice = { readonly prompt: number; readonly completion: number };
 
 export interface Adapter {
   readonly model: LanguageModelV4;
@@ -38,7 +42,7 @@ export interface Adapter {
   readonly options?: SharedV4ProviderOptions;
 }
 
-/** The least `max_output_tokens` that the Responses API takes. */
+/** The minimum of `max_output_tokens` in OpenAI's description of its Responses API. */
 export const MIN_RESPONSES_TOKENS = 16;
 
 async function compatible({ model, settings, strict }: Setup): Promise<Adapter> {
@@ -116,7 +120,7 @@ export const ADAPTERS: Readonly<Record<Route["adapter"], (setup: Setup) => Promi
     return openAi(createOpenAI(setup.settings), setup);
   },
 
-  async openrouter({ model, params, settings, strict, structured }) {
+  async openrouter({ model, params, settings, strict, structured, maxPrice }) {
     const { createOpenRouter } = await import("@openrouter/ai-sdk-provider");
     const { max_tokens: _, ...controls } = params;
     // Without this, OpenRouter may pick an upstream that ignores them.
@@ -124,7 +128,9 @@ export const ADAPTERS: Readonly<Record<Route["adapter"], (setup: Setup) => Promi
     const chat = createOpenRouter(settings).chat(model, {
       usage: { include: true },
       structuredOutputs: { strict },
-      provider: particular ? { require_parameters: true } : undefined,
+      provider: particular || maxPrice
+        ? { require_parameters: particular, max_price: maxPrice }
+        : undefined,
       reasoning: params.reasoning_effort && { effort: params.reasoning_effort },
     });
     return { model: chat as LanguageModelV4, wire: WIRES.chat };

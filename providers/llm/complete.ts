@@ -4,13 +4,13 @@ import type { LlmSelection } from "../../lib/config/plan.ts";
 import type { LlmRequest, LlmResponse } from "../../lib/kernel/llm_request.ts";
 import type { ModelUsage } from "../../lib/kernel/provider_port.ts";
 import { HttpError, readBody, send } from "../http.ts";
-import type { Access } from "./adapters.ts";
+import type { Access, MaxPrice } from "./adapters.ts";
 import type { Target } from "./address.ts";
 import { ModelError, transportError, vendorError } from "./failure.ts";
 import { generate } from "./generate.ts";
 import { costOf, type Tariff } from "./prices.ts";
 import { type Answer, present, toResponse } from "./response.ts";
-import { dig, parseAnswer, type Wire } from "./wire.ts";
+import { dig, enforcesSchema, parseAnswer, type Wire } from "./wire.ts";
 
 /** An installation with its credential resolved. */
 export interface Connection {
@@ -18,6 +18,8 @@ export interface Connection {
   readonly target: Target;
   readonly access: Access;
   readonly tariff: Tariff;
+  /** Whether a cost budget relies on the tariff. */
+  readonly budgeted: boolean;
   /** The most bytes of one answer, and the setting that says so. */
   readonly ceiling: { readonly bytes: number; readonly name: string };
 }
@@ -26,6 +28,22 @@ export interface Completion {
   readonly outcome: LlmResponse | ModelError;
   /** A failed call may have been billed too. */
   readonly usage?: ModelUsage;
+}
+
+const UNENFORCEABLE =
+  "this model cannot enforce this schema; give every object fixed properties, " +
+  "make most of them required, and use no recursion";
+const ORPHANS =
+  "Bedrock takes earlier tool calls only in a request that has tools; pass them again";
+
+const unsendable = (message: string) => new ModelError("invalid_request", "unsent", message);
+
+/** Bedrock's adapter would drop these turns from the conversation. */
+function hasOrphanCalls({ tools, messages }: LlmRequest): boolean {
+  return !tools?.length &&
+    messages.some((one) =>
+      one.role === "tool" || one.role === "assistant" && one.tool_calls?.length
+    );
 }
 
 async function post({ target, access, ceiling }: Connection, url: string, init: RequestInit) {
@@ -51,7 +69,7 @@ async function post({ target, access, ceiling }: Connection, url: string, init: 
 export async function complete(
   connection: Connection,
   request: LlmRequest,
-  maxTokens: number,
+  bounds: { readonly maxTokens: number; readonly maxPrice?: MaxPrice },
   signal: AbortSignal,
 ): Promise<Completion> {
   const { selection: { installation }, target, access, tariff, ceiling } = connection;
@@ -64,6 +82,8 @@ export async function complete(
 
   async function exchange(url: string, init: RequestInit, wire: Wire): Promise<string> {
     if (sent) throw new Error("the adapter tried to send a second request");
+    const native = request.schema && installation.structured_output_mode === "json_schema";
+    if (native && !enforcesSchema(wire, init.body as string)) throw unsendable(UNENFORCEABLE);
     sent = true;
     const { status, text } = await post(connection, url, init);
     const body = parseAnswer(text);
@@ -100,12 +120,13 @@ export async function complete(
 
   try {
     signal.throwIfAborted();
+    if (target.route.adapter === "bedrock" && hasOrphanCalls(request)) throw unsendable(ORPHANS);
     const result = await generate({
       target,
       installation,
       access,
       request,
-      maxTokens,
+      ...bounds,
       signal,
       exchange: (...args) => exchange(...args).catch((error) => Promise.reject(failure = error)),
     });

@@ -8,6 +8,7 @@ import type { LlmParams, LlmSelection } from "../../lib/config/plan.ts";
 import type { OutputLimit } from "../../lib/kernel/llm_request.ts";
 import type { Target } from "./address.ts";
 import { generate } from "./generate.ts";
+import { enforcesSchema } from "./wire.ts";
 
 const PARAM_BY_FEATURE: Readonly<Record<string, keyof LlmParams>> = {
   temperature: "temperature",
@@ -33,6 +34,7 @@ function unsupported(what: string, remedy: string): PtcError {
 
 async function rehearse({ installation, config }: LlmSelection, target: Target) {
   let body = "";
+  let enforced = false;
   const structured = installation.structured_output_mode !== "unsupported";
   const { warnings } = await generate({
     target,
@@ -45,13 +47,14 @@ async function rehearse({ installation, config }: LlmSelection, target: Target) 
     maxTokens: config.max_tokens,
     exchange(_url, init, wire) {
       body = init.body as string;
+      enforced = enforcesSchema(wire, body);
       return Promise.resolve(JSON.stringify(wire.blank));
     },
   });
   const altered = warnings.map((warning) =>
     "feature" in warning && PARAM_BY_FEATURE[warning.feature]
   );
-  return { body, altered };
+  return { body, altered, enforced };
 }
 
 /** An effort must travel by name: a token budget in its place would also raise the output cap. */
@@ -60,22 +63,31 @@ function carriesEffort(body: string, effort: LlmParams["reasoning_effort"]): boo
   return effort === "none" && /"type":"disabled"|"thinkingBudget":0/.test(body);
 }
 
+/** Claude caches only what a request marks, and so does Bedrock; other servers need no mark. */
+export function cachingOf({ route, model, isClaude }: Target): "marked" | "automatic" | "none" {
+  if (isClaude) return "marked";
+  return route.adapter === "bedrock" || /claude/i.test(model) ? "none" : "automatic";
+}
+
 /** Gives the output cap that requests will carry. Throws a `PtcError` that names no value. */
 export async function checkContract(
   selection: LlmSelection,
   target: Target,
   runLimit: number,
 ): Promise<OutputLimit> {
-  const { params, structured_output_mode: mode } = selection.installation;
+  const { params, cache, structured_output_mode: mode } = selection.installation;
   const { route } = target;
   if (mode === "json_object" && !route.jsonObject) {
     throw unsupported("structured_output_mode", "Use json_schema or unsupported with this model.");
+  }
+  if (cache && cachingOf(target) === "none") {
+    throw unsupported("cache", "This route would cache nothing for this model. Remove cache.");
   }
   const bothSamplers = params.temperature !== undefined && params.top_p !== undefined;
   if (bothSamplers && target.isClaude && route.name !== "openrouter") {
     throw unsupported("params.temperature with params.top_p", "Remove one of the two.");
   }
-  const { body, altered } = await rehearse(selection, target);
+  const { body, altered, enforced } = await rehearse(selection, target);
   const refused = [...route.refuses ?? [], ...altered].find((name) => name && name in params) ||
     !carriesEffort(body, params.reasoning_effort) && "reasoning_effort";
   if (refused) {
@@ -84,7 +96,7 @@ export async function checkContract(
       "This model would ignore or alter it. Remove or change it.",
     );
   }
-  if (mode === "json_schema" && !/"(json_schema|responseJsonSchema|responseSchema)"/.test(body)) {
+  if (mode === "json_schema" && !enforced) {
     throw unsupported(
       "structured_output_mode",
       "This model cannot enforce a schema. Use unsupported.",

@@ -104,6 +104,11 @@ export function vendorError(status: number, body: unknown, text: string): ModelE
   const error = dig(body, "error") ?? dig(body, 0, "error") ?? dig(body, "choices", 0, "error");
   const said = [dig(error, "message"), error, dig(body, "message"), dig(body, "detail"), text]
     .find((part) => typeof part === "string") as string;
+  if (/satisfy the max price/.test(said)) {
+    const message = "no upstream charges as little as the cost budget reserved; give the " +
+      "installation a higher pricing";
+    return new ModelError("invalid_request", "answered", message, { status, said });
+  }
   const code = status < 300 ? Number(dig(error, "code")) : status;
   const refusal = code >= 400 && code < 500;
   const worded = WORDINGS.find(([, wording]) => wording.test(text))?.[0];

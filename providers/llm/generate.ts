@@ -7,7 +7,13 @@ import type {
 } from "@ai-sdk/provider";
 import type { LlmInstallation } from "../../lib/config/installation.ts";
 import type { LlmRequest } from "../../lib/kernel/llm_request.ts";
-import { type Access, type Adapter, ADAPTERS, MIN_RESPONSES_TOKENS } from "./adapters.ts";
+import {
+  type Access,
+  type Adapter,
+  ADAPTERS,
+  type MaxPrice,
+  MIN_RESPONSES_TOKENS,
+} from "./adapters.ts";
 import type { Target } from "./address.ts";
 import { toPrompt, toTools } from "./prompt.ts";
 import { strictSchema } from "./strict_schema.ts";
@@ -19,6 +25,7 @@ export interface Generation {
   readonly access: Access;
   readonly request: LlmRequest;
   readonly maxTokens: number;
+  readonly maxPrice?: MaxPrice;
   readonly signal?: AbortSignal;
   /** Carries the adapter's one request, and gives the text of a successful answer. */
   readonly exchange: (url: string, init: RequestInit, wire: Wire) => Promise<string>;
@@ -40,13 +47,17 @@ async function fetchForCall(
 }
 
 function adapterFor(generation: Generation, strict: boolean): Promise<Adapter> {
-  const { target: { route, model }, installation: { params }, access, request } = generation;
+  const { target: { route, model }, installation: { params }, access, request, maxPrice } =
+    generation;
   const structured = Boolean(request.schema);
   const variants = adapters.get(access) ?? new Map<string, Promise<Adapter>>();
-  const key = `${strict} ${structured}`;
+  const key = JSON.stringify([strict, structured, maxPrice]);
   if (!variants.has(key)) {
     const settings = { ...access, fetch: fetchForCall };
-    variants.set(key, ADAPTERS[route.adapter]({ model, params, strict, structured, settings }));
+    variants.set(
+      key,
+      ADAPTERS[route.adapter]({ model, params, strict, structured, maxPrice, settings }),
+    );
     adapters.set(access, variants);
   }
   return variants.get(key)!;

@@ -11,6 +11,7 @@ import {
 } from "../../lib/kernel/llm_request.ts";
 import type { Call, CallResult, ModelUsage, Quote } from "../../lib/kernel/provider_port.ts";
 import type { Provider } from "../provider.ts";
+import { type MaxPrice, MIN_RESPONSES_TOKENS } from "./adapters.ts";
 import { complete, type Connection } from "./complete.ts";
 import { ModelError } from "./failure.ts";
 import { dearestCost } from "./prices.ts";
@@ -20,6 +21,9 @@ import { parseForAdapter } from "./wire.ts";
 /** Input tokens that a request's bytes do not show: a chat template, and Claude's tool prompt. */
 const TEMPLATE_TOKENS = 64;
 const CLAUDE_TOOL_TOKENS = 768;
+
+/** Keeps rounding from shutting out an upstream that charges exactly the rate. */
+const FLOAT_SLACK = 1 + 1e-9;
 
 const CAP_SETTINGS = {
   configured: "params.max_tokens in the host document",
@@ -56,11 +60,25 @@ export function liveModel(
   const { installation, config } = selection;
   const resolvedModel = target.isPublic ? installation.model : undefined;
 
-  function quote({ payload, deadline }: Call): Quote {
+  const viaRouter = target.route.adapter === "openrouter";
+
+  function mostInputTokens(payload: string): number {
     const toolPrompt = target.isClaude && /"(tools|schema)":/.test(payload)
       ? CLAUDE_TOOL_TOKENS
       : 0;
-    const input = utf8Length(payload) + TEMPLATE_TOKENS + toolPrompt;
+    return utf8Length(payload) + TEMPLATE_TOKENS + toolPrompt;
+  }
+
+  /** OpenRouter's upstreams differ in price, so a budget holds it to the rates that were reserved. */
+  function maxPrice(payload: string): MaxPrice | undefined {
+    const rates = viaRouter && connection.budgeted && tariff(mostInputTokens(payload), Date.now());
+    if (!rates) return undefined;
+    const [prompt, completion] = [rates.input, rates.output].map((rate) => +rate * FLOAT_SLACK);
+    return { prompt, completion };
+  }
+
+  function quote({ payload, deadline }: Call): Quote {
+    const input = mostInputTokens(payload);
     const output = config.max_tokens;
     // Only Claude waits to be asked before it writes to its cache.
     const writesCache = installation.cache || !target.isClaude;
@@ -79,7 +97,8 @@ export function liveModel(
       const message = "a request with a schema needs structured_output_mode in the host document";
       return new ModelError("invalid_request", "unsent", message).toFailure(mask);
     }
-    const { usage, ...completion } = await complete(connection, request, cap.value, signal);
+    const bounds = { maxTokens: cap.value, maxPrice: maxPrice(payload) };
+    const { usage, ...completion } = await complete(connection, request, bounds, signal);
     let { outcome } = completion;
     if (request.schema && !(outcome instanceof ModelError)) outcome = structured(outcome, cap);
     if (outcome instanceof ModelError) return { ...outcome.toFailure(mask), usage };
@@ -93,7 +112,10 @@ export function liveModel(
 
   async function probe(signal: AbortSignal): Promise<ModelUsage> {
     const request: LlmRequest = { messages: [{ role: "user", content: "Hi" }] };
-    const { outcome, usage = {} } = await complete(connection, request, 1, signal);
+    // OpenRouter reaches OpenAI's models through the Responses API, and passes its refusal on.
+    const maxTokens = viaRouter && target.model.startsWith("openai/") ? MIN_RESPONSES_TOKENS : 1;
+    const bounds = { maxTokens, maxPrice: maxPrice("") };
+    const { outcome, usage = {} } = await complete(connection, request, bounds, signal);
     const fail = (code: DiagnosticCode, detail?: string) => {
       const operation = code === "authentication_rejected" ? "credentials" : "connectivity";
       const subject = providerSubject(selection, operation);

@@ -78,7 +78,8 @@ export const check: Check<LlmSelection> = (selection, context) =>
         about(selection, "credentials", async () => {
           const secret = installation.credential && lent.credential(installation.credential);
           const access = await resolveAccess(target, installation, secret);
-          const connection = { selection, target, access, tariff, ceiling };
+          const budgeted = context.limits.llm_cost_microusd !== null;
+          const connection = { selection, target, access, tariff, budgeted, ceiling };
           return liveModel(connection, cap, maskingParts(lent.mask, access));
         }),
     };

@@ -19,6 +19,8 @@ export interface Wire {
    * Where tool arguments are not text: the path of the answer's parts, and theirs within a part.
    */
   readonly toolArgs?: readonly [readonly (string | number)[], readonly string[]];
+  /** Where a request has the schema that the vendor itself enforces. */
+  readonly schemaAt: readonly (readonly string[])[];
   usage(body: unknown): ModelUsage;
 }
 
@@ -78,14 +80,17 @@ const NO_TOKENS = { input_tokens: 0, output_tokens: 0 };
 export const WIRES = {
   chat: {
     blank: { choices: [{ index: 0, message: { role: "assistant", content: "" } }] },
+    schemaAt: [["response_format", "json_schema"]],
     usage: openAiUsage("prompt_tokens", "completion_tokens"),
   },
   responses: {
     blank: { object: "response", status: "completed", output: [], usage: NO_TOKENS },
+    schemaAt: [["text", "format", "schema"]],
     usage: openAiUsage("input_tokens", "output_tokens"),
   },
   messages: {
     blank: { type: "message", content: [], usage: NO_TOKENS },
+    schemaAt: [["output_config", "format", "schema"]],
     toolArgs: [["content"], ["input"]],
     usage: claudeUsage(
       "input_tokens",
@@ -100,6 +105,7 @@ export const WIRES = {
       stopReason: "end_turn",
       usage: { inputTokens: 0, outputTokens: 0, totalTokens: 0 },
     },
+    schemaAt: [["additionalModelRequestFields", "output_config", "format", "schema"]],
     toolArgs: [["output", "message", "content"], ["toolUse", "input"]],
     usage: claudeUsage(
       "inputTokens",
@@ -110,10 +116,17 @@ export const WIRES = {
   },
   gemini: {
     blank: { candidates: [{ finishReason: "STOP" }] },
+    schemaAt: [["generationConfig", "responseJsonSchema"], ["generationConfig", "responseSchema"]],
     toolArgs: [["candidates", 0, "content", "parts"], ["functionCall", "args"]],
     usage: geminiUsage,
   },
 } as const satisfies Record<string, Wire>;
+
+/** False when an adapter has put a forced tool call or an instruction in the schema's place. */
+export function enforcesSchema(wire: Wire, requestBody: string): boolean {
+  const body = JSON.parse(requestBody);
+  return wire.schemaAt.some((path) => dig(body, ...path) !== undefined);
+}
 
 type Reviver = (key: string, value: unknown, context?: { source?: string }) => unknown;
 

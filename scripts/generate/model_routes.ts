@@ -3,7 +3,7 @@
 import { PtcError } from "../../lib/config/diagnostic.ts";
 import type { LlmInstallation, LlmSelection } from "../../lib/config/plan.ts";
 import { resolveTarget } from "../../providers/llm/address.ts";
-import { checkContract } from "../../providers/llm/contract.ts";
+import { cachingOf, checkContract } from "../../providers/llm/contract.ts";
 import { type Route, ROUTES } from "../../providers/llm/routes.ts";
 
 const PAGE = new URL("../../docs/models.md", import.meta.url);
@@ -23,14 +23,18 @@ const COLUMNS: Readonly<Record<string, Partial<LlmInstallation>>> = {
 const selector = ({ name, example }: Route) =>
   `${name}:${name === "openai-compat" ? "BASE_URL|" : ""}${example}`;
 
-async function admits(route: Route, changes: Partial<LlmInstallation>): Promise<boolean> {
-  const installation = {
+function installationOf(route: Route, changes: Partial<LlmInstallation> = {}): LlmInstallation {
+  return {
     model: selector(route),
     base_url: "https://example.invalid",
     params: {},
     structured_output_mode: "unsupported",
     ...changes,
   } as LlmInstallation;
+}
+
+async function admits(route: Route, changes: Partial<LlmInstallation>): Promise<boolean> {
+  const installation = installationOf(route, changes);
   const selection = { installation, config: { max_tokens: MAX_TOKENS } } as LlmSelection;
   try {
     await checkContract(selection, resolveTarget(installation), MAX_TOKENS);
@@ -43,7 +47,7 @@ async function admits(route: Route, changes: Partial<LlmInstallation>): Promise<
 
 /** The page with its table of routes brought up to date. */
 export async function modelsPage(): Promise<string> {
-  const head = ["Selector", "Default address", ...Object.keys(COLUMNS)];
+  const head = ["Selector", "Default address", ...Object.keys(COLUMNS), "cache"];
   const rows = [head, head.map(() => "---")];
   for (const route of ROUTES) {
     const cells = await Promise.all(
@@ -53,6 +57,7 @@ export async function modelsPage(): Promise<string> {
       `\`${selector(route).replace("|", "\\|")}\``,
       route.origin ? `\`${route.origin}${route.path}\`` : "none",
       ...cells.map((admitted) => admitted ? "yes" : "no"),
+      cachingOf(resolveTarget(installationOf(route))),
     ]);
   }
   const table = rows.map((row) => `| ${row.join(" | ")} |\n`).join("");

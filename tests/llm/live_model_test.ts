@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import type { Warning } from "../../lib/config/diagnostic.ts";
 import { startModelServer, type Step } from "../support/model_server.ts";
-import { ask, askInVain, HI, KEY, never, open, refusal, TOOLS } from "./setup.ts";
+import { ask, askInVain, callOf, HI, KEY, never, open, refusal, TOOLS } from "./setup.ts";
 import { serviceAccount, VENDORS } from "./vendors.ts";
 
 const CLAUDE = "anthropic:claude-sonnet-4-6";
@@ -133,6 +133,11 @@ Deno.test("preflight refuses what a route would drop or alter, and shows no valu
     ["anthropic:claude-sonnet-4-5", { params: { reasoning_effort: "low" } }],
     ["anthropic:claude-3-haiku-20240307", { structured_output_mode: "json_schema" }],
     ["amazon_bedrock:amazon.nova-pro-v1:0", { structured_output_mode: "json_schema" }],
+    ["amazon_bedrock:anthropic.claude-3-haiku-20240307-v1:0", {
+      structured_output_mode: "json_schema",
+    }],
+    ["amazon_bedrock:amazon.nova-pro-v1:0", { cache: true }],
+    ["openai-compat:https://gateway.invalid/v1|claude-sonnet-4-6", { cache: true }],
     ["google:gemini-2.5-flash", { params: { reasoning_effort: "low" } }],
     ["openai:gpt-5-mini", { params: { temperature: 0.4321 } }],
     ["openai:gpt-5-mini", { params: { max_tokens: 8 } }],
@@ -194,6 +199,53 @@ Deno.test("the host's cache policy marks Claude's prompt, whatever the request p
     );
     assert.deepEqual(marks, [2, 0], model);
   }
+});
+
+Deno.test("a request that an adapter would weaken is refused before it is sent", async () => {
+  await using server = startModelServer([]);
+  const options = { base_url: server.origin, structured_output_mode: "json_schema" } as const;
+  const schema = { type: "object", properties: { next: { $ref: "#" }, json_schema: {} } };
+  const messages = [
+    ...HI.messages,
+    { role: "assistant", tool_calls: [{ id: "c", name: "lookup", args: {} }] },
+    { role: "tool", tool_call_id: "c", content: "Ada" },
+  ];
+  const cases = [
+    [CLAUDE, { ...HI, schema }, /cannot enforce this schema/],
+    [BEDROCK, { ...HI, schema }, /cannot enforce this schema/],
+    [BEDROCK, { messages }, /only in a request that has tools/],
+  ] as const;
+  for (const [model, request, expected] of cases) {
+    const { reason, dispatch, hint } = await askInVain(await open(model, options), request);
+    assert.deepEqual([reason, dispatch], ["invalid_request", "unsent"]);
+    assert.match(hint!, expected);
+  }
+  assert.equal(server.requests.length, 0);
+});
+
+Deno.test("under a cost budget, OpenRouter is held to the rates that were reserved", async () => {
+  const error = { code: 404, message: "No endpoints found that satisfy the max price" };
+  await using server = startModelServer([{ text: "ok" }, { status: 404, body: { error } }]);
+  const options = { base_url: server.origin, pricing: { input: "0.1", output: "0.6" } };
+  await ask(await open("openrouter:some/model", options));
+  const limits = { llm_cost_microusd: 10_000 };
+  const model = await open("openrouter:some/model", { ...options, limits });
+  assert.match((await askInVain(model)).hint!, /give the installation a higher pricing/);
+  assert.equal(server.requests[0].body.provider, undefined);
+  const { prompt, completion } = server.requests[1].body.provider.max_price;
+  const { tokens, costMicrousd } = model.quote!(callOf(HI))!;
+  assert(prompt >= 0.1 && completion >= 0.6);
+  assert((tokens - 4096) * prompt + 4096 * completion <= costMicrousd! + 1e-3);
+});
+
+Deno.test("the probe asks for the fewest tokens that the vendor takes", async () => {
+  await using server = startModelServer([{ text: "H" }, { text: "H" }]);
+  for (const name of ["deepseek/deepseek-v4-flash", "openai/gpt-5-mini"]) {
+    await (await open(`openrouter:${name}`, { base_url: server.origin, cache: true })).probe!(
+      never,
+    );
+  }
+  assert.deepEqual(server.requests.map(({ body }) => body.max_tokens), [1, 16]);
 });
 
 Deno.test("a schema is reduced for strict mode, or sent whole without it", async () => {
