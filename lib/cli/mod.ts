@@ -41,7 +41,7 @@ export async function main(line: string[]): Promise<number> {
   let status = report.failures.length ? exitStatus(report.failures[0]) : 0;
   for (const destination of envelopes) {
     try {
-      destination.publish(`${envelopeText(report)}\n`);
+      await destination.publish(`${envelopeText(report)}\n`);
     } catch (error) {
       const { file, detail } = diagnosticOf(error).terminal;
       printNotice(`error: the envelope could not be written\n  at ${file}\n  ${detail}`);

@@ -79,7 +79,7 @@ export async function execute(invocation: Invocation): Promise<void> {
   });
   if (recorded) report.failures.push(...await recorded.publish());
 
-  const shown = delivery.publish();
+  const shown = await delivery.publish();
   if (shown !== null) printLine(shown);
 }
 

@@ -36,7 +36,7 @@ export async function execute({ args }: Invocation): Promise<void> {
   requireSeparate([traces, inspection, parent]);
   const conversation = await read(args.operands[0], traces.path, inspection.path);
   requireComplete(conversation);
-  output.publish(`${stringifyJson({ schema_version: 1, ...conversation })}\n`);
+  await output.publish(`${stringifyJson({ schema_version: 1, ...conversation })}\n`);
 }
 
 function folder(role: string, written: string): Folder {

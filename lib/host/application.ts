@@ -160,9 +160,9 @@ export class Application implements AsyncDisposable {
       const provider_activity = failure.provider_activity || started && plan.selections.length > 0;
       report.failures.push({ ...failure, provider_activity });
     }
-    delivery.publish();
+    await delivery.publish();
     try {
-      for (const entry of ledger) entry.publish(`${envelopeText(report)}\n`);
+      for (const entry of ledger) await entry.publish(`${envelopeText(report)}\n`);
     } catch (error) {
       report.failures.push(diagnosticOf(error));
     }

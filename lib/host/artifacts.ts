@@ -100,11 +100,11 @@ export class Artifacts {
   }
 
   /** Returns the failure instead of throwing it, so that the other artifacts are still written. */
-  publish(kind: ArtifactKind, text: string): Diagnostic[] {
+  async publish(kind: ArtifactKind, text: string): Promise<Diagnostic[]> {
     const destination = this.#destinations.get(kind);
     if (!destination) return [];
     try {
-      destination.publish(text, kind === "result");
+      await destination.publish(text, kind === "result");
       this.state[kind] = "written";
       return [];
     } catch (error) {

@@ -50,20 +50,20 @@ export class Delivery {
   }
 
   /** Writes the artifacts. Returns the result as JSON text, if there is one that may be shown. */
-  publish(): string | null {
+  async publish(): Promise<string | null> {
     const { artifacts, report } = this;
     const outcome = this.#outcome;
-    if (outcome?.trace) report.failures.push(...artifacts.publish("trace", outcome.trace));
+    if (outcome?.trace) report.failures.push(...await artifacts.publish("trace", outcome.trace));
     if (outcome && artifacts.wants("inspection")) {
       report.failures.push(
         ...outcome.inspection === null
           ? [diagnostic("inspection_sink_unavailable", { detail: UNMASKED })]
-          : artifacts.publish("inspection", outcome.inspection),
+          : await artifacts.publish("inspection", outcome.inspection),
       );
     }
     if (!outcome?.ok) return null;
     // A result that was paid for is delivered even if cleanup or the trace failed.
-    report.failures.push(...artifacts.publish("result", `${outcome.result}\n`));
+    report.failures.push(...await artifacts.publish("result", `${outcome.result}\n`));
     const shown = artifacts.private || this.requested.privateOutput ? null : outcome.result;
     if (!report.failures.length) report.result = runResult(shown);
     return shown;

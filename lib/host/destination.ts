@@ -68,13 +68,14 @@ export class Destination {
    * Writes a temporary sibling, then links it: unlike a rename, a link fails if the name is taken.
    * With `recover`, a whole sibling is kept when only the link fails, and the error names it.
    */
-  publish(text: string, recover = false): void {
+  async publish(text: string, recover = false): Promise<void> {
     const scratch = scratchPath(folderOf(this.path));
     let whole = false;
     try {
       Deno.writeTextFileSync(scratch, text, { createNew: true, mode: 0o600 });
       using file = Deno.openSync(scratch);
-      file.syncSync();
+      // The one slow step, which must not hold up a server's other runs.
+      await file.sync();
       whole = true;
       Deno.linkSync(scratch, this.path);
     } catch (error) {

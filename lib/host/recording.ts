@@ -97,7 +97,7 @@ export class Recorded {
     try {
       Deno.mkdirSync(scratch, { mode: 0o700 });
       for (const [name, content] of files) {
-        new Destination(joinPath(scratch, name), CODES).publish(content);
+        await new Destination(joinPath(scratch, name), CODES).publish(content);
       }
       Deno.renameSync(scratch, this.destination.path);
     } catch (error) {

@@ -98,7 +98,7 @@ export class Loop {
     for (const source of sources) {
       const toFile = output !== undefined && source.kind !== "load";
       const { failure, json } = await this.#evaluate(source, toFile);
-      if (!failure && toFile) output.publish(`${json ?? refuseValue()}\n`, true);
+      if (!failure && toFile) await output.publish(`${json ?? refuseValue()}\n`, true);
       if (!failure) continue;
       const goesOn = this.args.has("continue-on-error") && source.kind === "eval";
       if (!goesOn || failure.code === "run_interrupted") throw PtcError.from(failure);

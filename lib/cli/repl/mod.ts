@@ -69,7 +69,7 @@ async function holdSession({ args, report }: Invocation, output: Output): Promis
   await new Loop(opened, args, output).run().catch((error) => failures.push(diagnosticOf(error)));
   const closed = await repl.close(failures[0]);
   failures.push(...closed.failures);
-  if (closed.trace) trace!.publish(closed.trace);
+  if (closed.trace) await trace!.publish(closed.trace);
   if (closed.failures.length > 0) return;
   output.closed(closed, closed.trace ? trace!.written : undefined, failures.length === 0);
 }
