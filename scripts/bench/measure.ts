@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { ROOT } from "../bundle.ts";
 
-export const PTC: string = join(ROOT, "dist/ptc");
+export const PTC: string = Deno.env.get("PTC_BIN") ?? join(ROOT, "dist/ptc");
 
 export function median(samples: number[]): number {
   return samples.toSorted((a, b) => a - b)[samples.length >> 1];

@@ -1,0 +1,40 @@
+/** The rival sandboxes, in one warm Node process. */
+
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { ROOT } from "../../bundle.ts";
+import { output } from "../measure.ts";
+
+const PACKAGES = ["@pydantic/monty@0.0.18", "quickjs-emscripten@0.32.0"];
+
+/** One evaluation: its milliseconds, and its result as JSON text. */
+export interface Timed {
+  readonly ms: number;
+  readonly output: string;
+}
+
+export interface Peers extends Disposable {
+  /** Evaluates `program` on the JSON in `file`, in a fresh sandbox with limits on. */
+  evaluate(sandbox: "monty" | "quickjs", program: string, file: string): Promise<Timed>;
+}
+
+/** Installs the peers if need be, and starts their process. */
+export function startPeers(): Peers {
+  const cwd = join(ROOT, ".peers/evaluation");
+  Deno.mkdirSync(cwd, { recursive: true });
+  const flags = ["--silent", "--save-exact", "--prefer-offline", "--no-audit", "--ignore-scripts"];
+  output(["npm", "install", "--prefix", cwd, ...flags, ...PACKAGES], cwd);
+  const script = join(import.meta.dirname!, "sandboxes.mjs");
+  const node = spawn("node", [script], { cwd, stdio: ["pipe", "pipe", "inherit"] });
+  const answers = createInterface({ input: node.stdout })[Symbol.asyncIterator]();
+  return {
+    async evaluate(sandbox, program, file) {
+      node.stdin.write(`${JSON.stringify({ sandbox, program, file })}\n`);
+      const { done, value } = await answers.next();
+      if (done) throw new Error(`${sandbox} failed`);
+      return JSON.parse(value);
+    },
+    [Symbol.dispose]: () => void node.stdin.end(),
+  };
+}
