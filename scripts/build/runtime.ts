@@ -10,6 +10,7 @@ export const FLAGS: readonly string[] = [
   "--no-remote",
   "--no-prompt",
   "--unstable-worker-options",
+  "--unstable-no-legacy-abort",
   "--allow-all",
 ];
 
