@@ -4,10 +4,10 @@ import { Application } from "../host/application.ts";
 import { diagnosticOf } from "../host/failure.ts";
 import * as serve from "../serve/mod.ts";
 import type { Arguments } from "./arguments.ts";
+import { Interruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
 import { printLine, printNotice, renderDiagnostic, renderWarning } from "./terminal.ts";
 
-const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 /** How long clients get to read their answers once the last run has ended. */
 const FLUSH_MS = 5000;
 
@@ -113,13 +113,7 @@ function warn(name: string, application: Application): void {
 
 /** Resolves at the first signal. A second then ends the process at once. */
 function signalled(): Promise<void> {
-  return new Promise((resolve) => {
-    const stop = () => {
-      for (const signal of SIGNALS) Deno.removeSignalListener(signal, stop);
-      resolve();
-    };
-    for (const signal of SIGNALS) Deno.addSignalListener(signal, stop);
-  });
+  return new Promise((resolve) => new Interruption().onSignal = resolve);
 }
 
 function pause(ms: number): Promise<void> {

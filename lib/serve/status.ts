@@ -9,7 +9,7 @@ const UNAVAILABLE = [
   "llm_timeout",
   "worker_memory_exhausted",
 ];
-const OWN_FAULT = ["internal", "destination", "publication"];
+const OWN_FAULT = ["internal", "arguments", "destination", "publication"];
 /** A tool's outage reaches the program as a value, so it shows only among the refused calls. */
 const OUTAGE =
   /\/provider_error\/(transport_error|unavailable|rate_limited|session_expired|mcp_authorization_required)$/;
