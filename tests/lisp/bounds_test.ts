@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { retainedSize, toJson } from "../../lib/lisp/mod.ts";
+import { compileBundle, retainedSize, toJson } from "../../lib/lisp/mod.ts";
 import { evaluate, LIMITS, show } from "./run.ts";
 
 const brief = { limits: { ...LIMITS, timeoutMs: 60 } };
@@ -34,6 +34,9 @@ for (
   const [name, source] of Object.entries({
     "endless recursion": "(defn f [n] (inc (f n))) (f 1)",
     "endless recursion through a builtin": "(defn f [n] (mapv f [n])) (f 1)",
+    "endless recursion of a large function": `(defn f [n] (f n) ${
+      "(rest n) ".repeat(5000)
+    }) (f [])`,
     "doubling a string": '(loop [s "x"] (recur (str s s)))',
     "a growing vector": "(loop [v []] (recur (conj v [1 (count v)])))",
     "a growing chain of closures": "(loop [f inc] (recur (fn [] (f))))",
@@ -41,6 +44,11 @@ for (
       "(defn f [n] (let [v (vec (range 100000))] (+ (f (inc n)) (count v)))) (f 0)",
     "equal large strings held across frames": `(def s (apply str (repeat 100000 "0123456789")))
       (defn f [n] (let [t (str/upper-case s)] (+ (f (inc n)) (count t)))) (f 0)`,
+    "equal strings joined to a large one":
+      '(let [s (.repeat "ab" 100000)] (mapv (fn [_] (str s "x")) (range 5000)))',
+    "equal large integers":
+      "(let [x (reduce (fn [x _] (* x x)) 3 (range 17))] (mapv (fn [_] (inc x)) (range 50000)))",
+    "a keyword made of a large string": '(keyword (.repeat "ab" 100000))',
     "large values held as arguments": "(defn f [] (vector (vec (range 100000)) (f))) (f)",
     "printing a heavily shared value": `(pr-str ${SHARED})`,
     "printing a deep value": `(pr-str ${DEEP})`,
@@ -66,6 +74,28 @@ for (
       `(let [s (apply str (repeat 100000 "abcdefghij")) all (vec (repeat 5000 s))]
          (dotimes [_ 30] (vec (range 100000))) (count all))`,
       "5000",
+    ],
+    [
+      "many references to one short string",
+      `(let [all (repeat 600000 "abcdefghij")] (dotimes [_ 30] (range 100000)) (count all))`,
+      "600000",
+    ],
+    [
+      "many strings that grow side by side",
+      `(->> (range 60000)
+            (reduce (fn [m i] (update m (mod i 20) str "0123456789012345678901234567890123456789")) {})
+            vals (map count) sum)`,
+      "2400000",
+    ],
+    [
+      "large strings in several collections",
+      '(let [s (.repeat "a" 17000)] (count (distinct (map #(str s (+ 1000 %)) (range 500)))))',
+      "500",
+    ],
+    [
+      "a function of very many steps",
+      `(let [${"x (if (rest [1]) (count (for [y [1 2]] y)) 0) ".repeat(500)}] ((fn [] x)))`,
+      "2",
     ],
     [
       "a chain of large bindings, each dead after the next",
@@ -134,4 +164,18 @@ Deno.test("names of JavaScript's own are ordinary keys and names", async () => {
     [(:__proto__ data/o) (:constructor data/o) (get data/o "toString") (:length [1]) (:name inc)
      (:length "abc") constructor (:constructor m) data/valueOf "\${m}\`);throw 1;//"])`;
   assert.equal(await show(source, { data }), '[1 nil nil nil nil nil 3 4 nil "${m}`);throw 1;//"]');
+});
+
+Deno.test("compiling stops at its deadline", () => {
+  const bundle = compileBundle([]);
+  const source = `(let [a 1 ${"b 1 ".repeat(500)}] [${"a ".repeat(500)}])`;
+  assert.ok(bundle.check(source).ok);
+  const now = performance.now.bind(performance);
+  let late = 0;
+  performance.now = () => now() + (late += 10_000);
+  try {
+    assert.equal(bundle.check(source).error?.kind, "timeout");
+  } finally {
+    performance.now = now;
+  }
 });

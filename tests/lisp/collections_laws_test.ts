@@ -163,3 +163,17 @@ for (const start of ["{}", "(sorted-map)", "(sorted-map-by <)"]) {
     ["(dissoc c n)", drop],
   ], mapEntries);
 }
+
+const without = (members, n) => members.filter((other) => other !== n);
+
+for (const [start, sign] of [["#{}", 1], ["(sorted-set-by >)", -1]]) {
+  const add = (members, n) => [...without(members, n), n].sort((a, b) => (a - b) * sign);
+  const initial = `(into ${start} (range 20 90))`;
+  versions(`first follows every version of ${start}`, initial, upTo(90).slice(20).reduce(add, []), [
+    ["(conj c n)", add],
+    ["(conj c (+ n 60))", (c, n) => add(c, n + 60)],
+    ["(disj c n)", without],
+    ["(disj c (first c))", (c) => c.slice(1)],
+    ["(disj c (first (seq c)) (second (seq c)))", (c) => c.slice(2)],
+  ], (set) => items(set, "test"));
+}

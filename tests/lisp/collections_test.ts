@@ -20,14 +20,36 @@ Deno.test("maps and sets are read by position in sorted order", () =>
     (keys (filter (comp odd? val) {:a 1 :b 2 :c 3})) => [:a :c]
   `));
 
-Deno.test("assoc, update and dissoc find the key that get finds; merge and into match exactly", () =>
+Deno.test("assoc, update and dissoc find the key that get finds", () =>
   examples(`
     [(update {"n" 1} :n inc) (assoc {"a_b" 1} :a-b 2) (dissoc {"n" 1} :n)] => [{"n" 2} {"a_b" 2} {}]
     (update-in {"a" {"b" [1]}} [:a :b 0] + 1 2) => {"a" {"b" [4]}}
     (set/rename-keys {"fn" 1} {:fn :first}) => {:first 1}
-    [(count (merge {"n" 1} {:n 2})) (count (into {} [[:a-b 1] ["a_b" 2]]))] => [2 2]
     (walk/postwalk-replace {:id :key} {:id "id"}) => {:key "id"}
     [(assoc {} "__proto__" 1) (get {} "constructor") (select-keys {} [:toString])] => [{"__proto__" 1} nil {}]
+  `));
+
+Deno.test("merging replaces another spelling of a key, and drops nothing that it adds", () =>
+  examples(`
+    [(merge {"n" 1} {:n 2}) (merge nil {:n 1} {"n" 2}) (conj {"n" 1} [:n 2])] => [{"n" 2} {:n 2} {"n" 2}]
+    [(merge {"a_b" 1} {:a-b 2}) (merge {:a-b 1} {"a_b" 2})] => [{"a_b" 2} {"a_b" 2}]
+    [(into {"n" 1} {:n 2}) (merge-with + {"n" 1} {:n 2} {"n" 3})] => [{"n" 2} {"n" 6}]
+    (json/generate-string (merge (json/parse-string "{\\"n\\":1}") {:n 2})) => "{\\"n\\":2}"
+    (merge-with + {"a_b" 1} {"a-b" 2}) => {"a-b" 2 "a_b" 1}
+    [(merge {"n" 0} {:n 1 "n" 2}) (into {} [[:n 1] ["n" 2]])] => [{:n 1 "n" 2} {:n 1 "n" 2}]
+  `));
+
+Deno.test("a quotient serves as an index", () =>
+  examples(`
+    [(get [1 2 3] (/ 4 2)) ([1 2 3] (/ 2 2)) (get-in [[1]] [0.0 0.0]) (get [1 2] 0.5)] => [3 2 1 nil]
+  `));
+
+Deno.test("for and patterns read an endless sequence on demand", () =>
+  examples(`
+    (take 3 (for [x (iterate inc 1) y (range x) :let [z (+ x y)] :when (even? z)] [x y])) => [[2 0] [3 1] [4 0]]
+    (take 4 (for [x (range) y (range) :while (< y x)] [x y])) => [[1 0] [2 0] [2 1] [3 0]]
+    (for [x (range) :when (odd? x) :while (< x 6)] x) => [1 3 5]
+    (loop [[x & xs] (range) total 0] (if (> total 100) x (recur xs (+ total x)))) => 15
   `));
 
 Deno.test("nil and false are ordinary items, keys and results", () =>

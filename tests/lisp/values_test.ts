@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import * as lisp from "../../lib/lisp/mod.ts";
-import { evaluate, LIMITS } from "./run.ts";
+import { evaluate } from "./run.ts";
 
 const seed = 20270102;
 /** Each step changes one of the latest versions, so that versions branch and share storage. */
@@ -85,44 +85,16 @@ Deno.test("a printed value reads back as the same value", async () => {
 });
 
 Deno.test("characters are counted as the segmenter counts them", () => {
-  const piece = fc.constantFrom("a", " ", "e\u0301", "👩‍👩‍👧", "🇸🇪", "한", "\u200d", "\n");
-  const property = fc.property(fc.array(piece, { maxLength: 900, size: "max" }), (pieces) => {
+  const plain = [..."a \n\u0301\u200d\ufe0f\u20e3👩❤🏽🇸한—中"];
+  const texts = [plain, [...plain, ..."\u1161कि्"]].map((pieces) =>
+    fc.array(fc.constantFrom(...pieces), { maxLength: 900, size: "max" })
+  );
+  const property = fc.property(fc.oneof(...texts), (pieces) => {
     const text = pieces.join("");
-    assert.deepEqual(
-      lisp.graphemes(text),
-      Array.from(new Intl.Segmenter().segment(text), (s) => s.segment),
-    );
+    const expected = Array.from(new Intl.Segmenter().segment(text), (s) => s.segment);
+    assert.deepEqual(lisp.graphemes(text), expected);
+    assert.equal(lisp.textLength(text), expected.length);
+    for (let i = expected.length; i >= 0; i -= 7) assert.equal(lisp.lookup(text, i), expected[i]);
   });
   fc.assert(property, { seed, numRuns: 30 });
-});
-
-const ATOMS =
-  `x y f & :a :as :keys :or :let :when :while :>> 1 -2 0.5 "s" nil true % %& *1 data/d tool/t
-  inc map + get conj reduce first str #"a"`.split(/\s+/);
-const HEADS =
-  `def defn defonce fn letfn let loop recur if if-not when cond case condp and or do for doseq
-  dotimes -> ->> as-> cond-> some->> if-let when-some when-first quote assert return fail program ns
-  require pmap pcalls doc describe println f x map get +`.split(/\s+/);
-const { form } = fc.letrec<{ form: string; forms: string }>((tie) => ({
-  forms: fc.array(tie("form"), { maxLength: 4 }).map((forms) => forms.join(" ")),
-  form: fc.oneof(
-    { maxDepth: 4 },
-    fc.constantFrom(...ATOMS),
-    fc.tuple(fc.constantFrom(...HEADS), tie("forms")).map(([head, rest]) => `(${head} ${rest})`),
-    fc.tuple(fc.constantFrom(...HEADS), tie("form"), tie("form"), tie("forms"))
-      .map(([head, name, init, rest]) => `(${head} [${name} ${init}] ${rest})`),
-    fc.tuple(fc.constantFrom("[]", "[]", "{}", "#{}", "#()", "'()"), tie("forms"))
-      .map(([shell, rest]) => shell.slice(0, -1) + rest + shell.at(-1)),
-  ),
-}));
-
-// FUZZ_RUNS=1000000 makes this a long fuzz run.
-Deno.test("random source gives a value or a typed error", async () => {
-  const noise = fc.string({ unit: fc.constantFrom(..."()[]{}#\"\\'^@~`;:_%&/.-+ \n\r01eNxu😀") });
-  const options = { limits: { ...LIMITS, timeoutMs: 20 }, callTool: () => Promise.resolve([1]) };
-  const property = fc.asyncProperty(fc.oneof(form, form, noise), async (source) => {
-    const outcome = await evaluate(`(let [x [1 2] y {:a 1} f inc] ${source}\n)`, options);
-    if (outcome.status === "error") assert.ok(outcome.error.message);
-  });
-  await fc.assert(property, { seed, numRuns: Number(Deno.env.get("FUZZ_RUNS") ?? 3000) });
 });

@@ -59,7 +59,7 @@ function apropos(query: Value): Value {
     ...allBuiltins().map((builtin) => [builtin.name, builtinDoc(builtin)]),
     ...specialFormNames().map((name) => [name, formDoc(name)!]),
   ];
-  spend(texts.length * 16);
+  spend((texts.length + term.length) * 16);
   const names = texts.filter(([, text]) => text.toLowerCase().includes(term)).map(([name]) => name);
   return [...new Set(names)].sort();
 }

@@ -20,6 +20,7 @@ const NAMESPACES = new Map([
   ["set", "clojure.set"],
   ["clojure.walk", "clojure.walk"],
   ["walk", "clojure.walk"],
+  ["clojure.math", "Math"],
 ]);
 const JAVA_PACKAGE = /^java\.(?:[a-z]+\.)+(?=[A-Z])/;
 

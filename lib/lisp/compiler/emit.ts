@@ -1,6 +1,6 @@
 import { Closure, Code } from "../runtime/closure.ts";
 import { Global } from "../runtime/globals.ts";
-import { FUEL } from "../runtime/machine.ts";
+import { FUEL, spend } from "../runtime/machine.ts";
 import { support } from "../runtime/support.ts";
 import type { Span } from "../syntax/form.ts";
 import { Keyword } from "../values/keyword.ts";
@@ -21,6 +21,10 @@ type NodeOf<Op> = Extract<Node, { op: Op }>;
 const NIL: Operand = { code: "null", atom: true };
 /** Statements that count as one unit of fuel. */
 const STATEMENTS_PER_UNIT = 16;
+/** V8 takes quadratic time to compile a function of many variables, so the rest go in an array. */
+const MAX_VARIABLES = 400;
+/** Calls of a function with more variables may not nest as deeply as others. */
+const LARGE_FRAME = 100;
 
 /**
  * Writes one routine as JavaScript statements. Names are generated and constants other than small
@@ -30,6 +34,8 @@ class Emitter {
   private readonly lines: string[] = [];
   private readonly constants = new Map<unknown, string>();
   private readonly variables: string[] = [];
+  private readonly names = new Map<Local, string>();
+  private spilled = 0;
   private readonly places: Span[];
   private readonly frame = new Frame();
   private readonly labels = new Map<object, string>();
@@ -40,22 +46,24 @@ class Emitter {
 
   build(): Callee["run"] {
     const { routine, mode, frame } = this;
-    const params = routine.params.map(variable);
-    const captured = [...routine.captures.locals].map((l, i) =>
-      `${variable(l)}=this.captured[${i}]`
-    );
+    const params = routine.params.map((local, i) => (this.names.set(local, `v${i}`), `v${i}`));
+    const captured = [...routine.captures.locals];
+    captured.forEach((local, i) => this.lines.push(`${this.variable(local)}=this.captured[${i}];`));
     for (const param of params) frame.hold(param);
     if (captured.length > 0) frame.hold("this");
     this.lines.push("if((m.fuel-=cost)<0)refuel();");
     if (mode === "steps") this.lines.push("if(m.due)yield;");
     const result = this.emit(routine.body).code;
+    const size = this.variables.length + this.spilled;
+    if (mode === "steps" && size > LARGE_FRAME) this.lines.unshift(`checkDepth(${size});`);
     let body = `${this.lines.join("\n")}\n${frame.used ? "m.top=base;" : ""}return ${result};`;
     if (mode !== "attempt") {
       body = `try{${body}}catch(e){throw trace(e,${this.table(routine)},${
         this.table(this.places)
       }[p]);}`;
     }
-    const locals = ["p=0", ...captured, ...this.variables];
+    const locals = ["p=0", ...this.variables];
+    if (this.spilled > 0) locals.push(`s=new Array(${this.spilled})`);
     if (frame.used) locals.push("held=m.held", "base=m.top");
     const enter = mode === "attempt" ? `if(!m.attempting)return attempt(this,[${params}]);` : "";
     const cost = Math.min(Math.ceil(this.lines.length / STATEMENTS_PER_UNIT), FUEL / 2);
@@ -73,7 +81,7 @@ class Emitter {
         return this.constant(node.value);
       case "local":
         this.frame.use(node.local);
-        return { code: variable(node.local) };
+        return { code: this.variable(node.local) };
       case "cell":
         if (node.cell.value !== undefined) return this.constant(node.cell.value);
         return this.assign(`readCell(${this.table(node.cell)})`, node.at);
@@ -105,7 +113,9 @@ class Emitter {
         return this.loop(node);
       case "recur": {
         const values = this.operands(node.args).map(({ code }) => this.assign(code).code);
-        const updates = node.target.locals.map((local, i) => `${variable(local)}=${values[i]};`);
+        const updates = node.target.locals.map((local, i) =>
+          `${this.variable(local)}=${values[i]};`
+        );
         this.lines.push(`${updates.join("")}continue ${this.labels.get(node.target)};`);
         return NIL;
       }
@@ -138,7 +148,14 @@ class Emitter {
     };
   }
 
+  private variable(local: Local): string {
+    if (!this.names.has(local)) this.names.set(local, this.temporary());
+    return this.names.get(local)!;
+  }
+
   private temporary(): string {
+    spend(8);
+    if (this.variables.length === MAX_VARIABLES) return `s[${this.spilled++}]`;
     const name = `t${this.variables.length}`;
     this.variables.push(name);
     return name;
@@ -157,9 +174,8 @@ class Emitter {
   }
 
   private bind(local: Local, expression: string): void {
-    this.variables.push(variable(local));
-    this.lines.push(`${variable(local)}=${expression};`);
-    this.frame.hold(variable(local), local);
+    this.lines.push(`${this.variable(local)}=${expression};`);
+    this.frame.hold(this.variable(local), local);
   }
 
   private register(): void {
@@ -188,7 +204,7 @@ class Emitter {
   }
 
   private captures({ routines }: FnNode): string {
-    return [...routines[0].captures.locals].map(variable).join();
+    return [...routines[0].captures.locals].map((local) => this.variable(local)).join();
   }
 
   private closure({ routines }: FnNode, captured: string): string {
@@ -214,12 +230,12 @@ class Emitter {
     // Every path must leave the same values registered, so they are registered before the paths part.
     if (traits(first) & ALLOCATES) this.register();
     const result = this.temporary();
-    this.lines.push(`${result}:{`);
+    this.lines.push(`${label(result)}:{`);
     let node: Node = first;
     for (; node.op === "if"; node = node.otherwise) {
       const test = this.emit(node.test).code;
       this.lines.push(`if(${test}!==null&&${test}!==false){`);
-      this.lines.push(`${result}=${this.emit(node.then).code};break ${result};}`);
+      this.lines.push(`${result}=${this.emit(node.then).code};break ${label(result)};}`);
     }
     this.lines.push(`${result}=${this.emit(node).code};}`);
     return { code: result };
@@ -261,8 +277,8 @@ class Emitter {
     const { size } = this.frame;
     const counter = this.assign("0").code;
     const pauses = this.mode === "steps";
-    this.labels.set(node.op === "loop" ? node.target : node.local, counter);
-    this.lines.push(`${counter}_all:for(;;){${counter}:for(;;${counter}++){`);
+    this.labels.set(node.op === "loop" ? node.target : node.local, label(counter));
+    this.lines.push(`${label(counter)}_all:for(;;){${label(counter)}:for(;;${counter}++){`);
     this.place(node.at);
     this.lines.push(
       `if(${counter}>m.loopLimit)throw loopLimitError();`,
@@ -276,13 +292,12 @@ class Emitter {
   }
 
   private loop(node: NodeOf<"loop">): Operand {
-    const names = node.target.locals.map(variable);
-    this.variables.push(...names);
+    const names = node.target.locals.map((local) => this.variable(local));
     this.operands(node.args).forEach(({ code }, i) => this.lines.push(`${names[i]}=${code};`));
     const result = this.temporary();
     this.repeat(node, (counter) => {
       for (const name of names) this.frame.hold(name);
-      this.lines.push(`${result}=${this.emit(node.body).code};break ${counter}_all;`);
+      this.lines.push(`${result}=${this.emit(node.body).code};break ${label(counter)}_all;`);
     });
     return { code: result };
   }
@@ -297,7 +312,7 @@ class Emitter {
       const item = this.assign(`${next}?${next}():${all}[${counter}]`);
       this.lines.push(`if(${next})`);
       this.finish(item);
-      this.lines.push(`if(${item.code}===undefined)break ${counter}_all;`);
+      this.lines.push(`if(${item.code}===undefined)break ${label(counter)}_all;`);
       this.bind(node.local, item.code);
       this.emit(node.body);
     });
@@ -306,8 +321,9 @@ class Emitter {
   }
 }
 
-function variable(local: Local): string {
-  return `v${local.id}`;
+/** A label named after a variable. */
+function label(variable: string): string {
+  return variable.replace(/\W/g, "");
 }
 
 /** The JavaScript function for a routine. It is called with its closure as `this`. */

@@ -3,7 +3,6 @@ import type { Result, Value } from "../values/types.ts";
 
 /** A parameter or binding. */
 export interface Local {
-  readonly id: number;
   readonly owner: Captures;
   uses: number;
 }

@@ -47,29 +47,29 @@ export class Scope {
     readonly unit: Unit,
     readonly captures: Captures = { parent: undefined, locals: new Set() },
     private readonly bindings: Binding | undefined = undefined,
-    private readonly shared = { locals: 0, names: new Set<string>() },
+    private readonly everBound = new Set<string>(),
   ) {}
 
   /** A new local that has no name yet. */
   fresh(): Local {
-    return { id: this.shared.locals++, owner: this.captures, uses: 0 };
+    return { owner: this.captures, uses: 0 };
   }
 
   /** This scope with `name` standing for `local`. */
   with(name: string, local: Local): Scope {
-    this.shared.names.add(name);
+    this.everBound.add(name);
     const bindings = { name, local, outer: this.bindings };
-    return new Scope(this.unit, this.captures, bindings, this.shared);
+    return new Scope(this.unit, this.captures, bindings, this.everBound);
   }
 
   /** The scope inside a function written here. */
   inFunction(): Scope {
     const captures = { parent: this.captures, locals: new Set<Local>() };
-    return new Scope(this.unit, captures, this.bindings, this.shared);
+    return new Scope(this.unit, captures, this.bindings, this.everBound);
   }
 
   find(name: string): Local | undefined {
-    if (!this.shared.names.has(name)) return undefined;
+    if (!this.everBound.has(name)) return undefined;
     let binding = this.bindings;
     for (; binding && binding.name !== name; binding = binding.outer) spend(1);
     return binding?.local;

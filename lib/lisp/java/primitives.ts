@@ -124,6 +124,13 @@ function characterTest(
   );
 }
 
+function characterCase(name: string, doc: string, change: (character: string) => string): Builtin {
+  return member(`Character/${name}`, "c", `c as ${doc}, if that is one character.`, (who, c) => {
+    const changed = change(javaChar(who, c));
+    return isCharacter(changed) ? changed : javaChar(who, c);
+  });
+}
+
 export const primitives: Builtin[] = [
   ...integerClass("Integer", "parseInt", 32),
   ...integerClass("Long", "parseLong", 64),
@@ -163,6 +170,14 @@ export const primitives: Builtin[] = [
     "s",
     'Whether s is "true", in any case.',
     (who, s) => s !== null && /^true$/i.test(javaString(who, s)),
+  ),
+  characterCase("toUpperCase", "a capital", (c) => c.toUpperCase()),
+  characterCase("toLowerCase", "a small letter", (c) => c.toLowerCase()),
+  member(
+    "Character/getNumericValue",
+    "c",
+    "0 to 9 for a digit, 10 to 35 for a letter from a to z, else -1.",
+    (who, c) => /^[\da-z]$/i.test(javaChar(who, c)) ? parseInt(javaChar(who, c), 36) : -1,
   ),
   characterTest("isDigit", "a decimal digit", (c) => /^\p{Nd}/u.test(c)),
   characterTest("isLetter", "a letter", (c) => /^\p{L}/u.test(c)),

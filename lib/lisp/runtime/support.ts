@@ -5,12 +5,13 @@ import { items } from "../values/seq.ts";
 import { Endless } from "../values/types.ts";
 import { callable, NEXT } from "./call.ts";
 import { attempt, Closure, Overloads } from "./closure.ts";
-import { asLispError, LispError } from "./errors.ts";
+import { asLispError, LispError, tooDeep } from "./errors.ts";
 import { readCell } from "./globals.ts";
 import { Exit } from "./host.ts";
 import { ABANDON, machine, refuel } from "./machine.ts";
 
 const MAX_CALLS_SHOWN = 12;
+const MAX_FRAME_VARIABLES = 2_000_000;
 
 /** Adds the routine that an error is leaving to its chain of calls. */
 function trace(thrown: unknown, routine: Routine, at: Span): unknown {
@@ -30,6 +31,11 @@ function loopLimitError(): LispError {
   return new LispError("loop_limit_exceeded", message, { limit: machine.loopLimit });
 }
 
+/** Refuses a recursion whose frames, of `size` variables each, would take too much memory. */
+function checkDepth(size: number): void {
+  if (machine.evaluation!.task.stack.length * size > MAX_FRAME_VARIABLES) throw tooDeep();
+}
+
 let names: object | undefined;
 
 /** The names that emitted code uses. */
@@ -45,6 +51,7 @@ export function support(): object {
     Overloads,
     attempt,
     callable,
+    checkDepth,
     items,
     loopLimitError,
     readCell,

@@ -1,6 +1,6 @@
 import type { Definitions } from "../api.ts";
 import type { Steps, Value } from "../values/types.ts";
-import { machine } from "./machine.ts";
+import { machine, spend } from "./machine.ts";
 
 /** Printed lines. A parallel call's lines sit in a list of their own, to keep input order. */
 export type Prints = (string | Prints)[];
@@ -40,6 +40,7 @@ export class Task {
   }
 
   define(name: string, value: Value): void {
+    if (!this.changed) spend(this.inherited.size * 4);
     (this.changed ??= new Map(this.inherited)).set(name, value);
     machine.epoch = this.epoch = nextEpoch();
   }

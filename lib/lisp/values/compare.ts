@@ -10,6 +10,9 @@ import { isVector, vectorGet } from "./vector.ts";
 
 type Order = (a: Value, b: Value) => number;
 
+/** Fuel that covers comparing the largest integers, since finding the size of one costs more. */
+export const BIGINT_COMPARISON = 128;
+
 function sign<T>(a: T, b: T): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
@@ -31,6 +34,7 @@ function natural(a: Value, b: Value, order: Order): number | undefined {
     if (a.length > 256) spend(a.length >>> 6);
     return a === b ? 0 : a < b ? -1 : 1;
   }
+  if (typeof a === "bigint") spend(BIGINT_COMPARISON);
   if (a === b) return 0;
   if (a === null || b === null) return a === null ? -1 : 1;
   if (isVector(a) && isVector(b)) return compareVectors(a, b, order);

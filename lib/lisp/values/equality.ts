@@ -1,5 +1,6 @@
 import { WholeFloat } from "../../json/value.ts";
 import { spend } from "../runtime/machine.ts";
+import { BIGINT_COMPARISON } from "./compare.ts";
 import { Keyword } from "./keyword.ts";
 import { isNumber } from "./kinds.ts";
 import { asDict, isMap } from "./map.ts";
@@ -27,6 +28,7 @@ function same(a: Value, b: Value, strict: boolean): boolean {
     if (a.length > 256) spend(a.length >>> 6);
     return a === b;
   }
+  if (typeof a === "bigint") spend(BIGINT_COMPARISON);
   if (a === b) return true;
   if (!strict && isNumber(a)) {
     // Loose equality compares a bigint with a number by value.

@@ -17,7 +17,8 @@ const MIN_SLICE = 13;
 /** The units looked at in one step: few if they must be split into graphemes. */
 const SIMPLE_STRIDE = 4096;
 const JOINING_STRIDE = 48;
-const MAX_TRAILS = 4;
+/** Few, since V8 is slow to free a text that a trail has kept through one collection. */
+const MAX_TRAILS = 2;
 const trails: Trail[] = [];
 
 /**
@@ -76,7 +77,7 @@ function seek(text: string, toIndex: number, toOffset: number): Position {
     const offset = Math.min(toIndex, toOffset);
     return { index: offset, offset };
   }
-  const marks = text.length < SHORT_TEXT ? [START] : marksOf(text);
+  const marks = Math.min(toIndex, toOffset) < SHORT_TEXT ? [START] : marksOf(text);
   let low = 0;
   for (let high = marks.length - 1; low < high;) {
     const middle = (low + high + 1) >>> 1;

@@ -147,6 +147,7 @@ export function print(value: Value, quoted = true): string {
 export function display(value: Value): string {
   if (typeof value === "string") return value;
   if (value === null) return "";
+  if (value instanceof Sym) return value.name;
   if (typeof value === "number" && !Number.isFinite(value)) return String(value);
   if (isNumber(value)) return printNumber(value);
   return value instanceof Opaque ? value.text() : print(value);

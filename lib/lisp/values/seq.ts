@@ -1,3 +1,4 @@
+import { WholeFloat } from "../../json/value.ts";
 import { LispError, wrongType } from "../runtime/errors.ts";
 import { graphemes } from "./graphemes.ts";
 import { isMap, mapEntries, mapGet, mapSize } from "./map.ts";
@@ -42,6 +43,8 @@ export function count(value: Value, who: string): number {
 export function lookup(from: Value, key: Value): Value | undefined {
   if (isMap(from)) return mapGet(from, key);
   if (from instanceof LispSet) return from.has(key) ? key : undefined;
+  // Division gives floats, so a whole one serves as an index.
+  if (key instanceof WholeFloat) key = key.value;
   if (typeof key !== "number" || !Number.isSafeInteger(key)) return undefined;
   if (isVector(from)) return vectorGet(from, key);
   if (typeof from === "string" && key >= 0) return substring(from, key, key + 1) || undefined;

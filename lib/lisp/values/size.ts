@@ -30,8 +30,8 @@ export function bigintBytes(value: bigint): number {
 class Sizer {
   bytes = 0;
   readonly seen = new Set<unknown>();
-  /** References to long strings and integers beyond the first, by size. */
-  readonly repeats = new Map<number, number>();
+  /** The long strings and integers of each size: how many differ, and the further references. */
+  readonly shared = new Map<number, { distinct: number; repeats: number }>();
   private readonly pending: object[] = [];
   private readonly shortTexts = new Set<string>();
   /** V8 keeps one copy of each property name, so naming a string here frees its equal copies. */
@@ -77,8 +77,11 @@ class Sizer {
   }
 
   private addShared(bytes: number, isFirst: boolean): void {
-    if (isFirst) this.bytes += HEADER + bytes;
-    else this.repeats.set(bytes, (this.repeats.get(bytes) ?? 0) + 1);
+    let tally = this.shared.get(bytes);
+    if (!tally) this.shared.set(bytes, tally = { distinct: 0, repeats: 0 });
+    if (!isFirst) return void tally.repeats++;
+    tally.distinct++;
+    this.bytes += HEADER + bytes;
   }
 
   private addAll(first: unknown, second: unknown, third?: unknown): void {
@@ -141,11 +144,12 @@ export function retainedSize(
   limit = Infinity,
   copies?: Map<number, number>,
 ): number {
-  let { bytes, repeats } = new Sizer(true, limit).measure(values);
+  let { bytes, shared } = new Sizer(true, limit).measure(values);
   for (const [length, made] of copies ?? []) {
-    const live = Math.min(made - 1, Math.floor((repeats.get(length) ?? 0) / REFERENCES_PER_COPY));
-    bytes += live * length;
-    if (!repeats.has(length)) copies!.delete(length);
+    const { distinct = 0, repeats = 0 } = shared.get(length) ?? {};
+    const equal = Math.min(made - distinct, Math.floor(repeats / REFERENCES_PER_COPY));
+    bytes += Math.max(equal, 0) * length;
+    if (repeats === 0) copies!.delete(length);
   }
   return bytes;
 }

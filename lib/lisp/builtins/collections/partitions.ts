@@ -84,6 +84,7 @@ function combinations(pool: readonly Value[], size: number): Value[] {
 export const partitionBuiltins: Builtin[] = [
   {
     name: "partition",
+    aliases: ["partitionv"],
     params: ["n coll", "n step coll", "n step pad coll"],
     doc: "Groups of n items, step apart. A short last group is dropped, or filled from pad.",
     stepsAll: ([n, ...rest]) =>
@@ -97,6 +98,7 @@ export const partitionBuiltins: Builtin[] = [
   },
   {
     name: "partition-all",
+    aliases: ["partitionv-all"],
     params: ["n", "n coll", "n step coll"],
     doc: "Groups of n items, step apart, with the short ones at the end.",
     stepsAll([n, ...rest]) {

@@ -120,6 +120,7 @@ export const sliceBuiltins: Builtin[] = [
   },
   {
     name: "split-at",
+    aliases: ["splitv-at"],
     params: ["n coll"],
     doc: "A pair: the first n items, and the others.",
     steps: (n, coll) => splitAt(amount(n, "split-at"), sourceOf(coll, "split-at"), "split-at"),

@@ -20,7 +20,6 @@ import {
   truthy,
   type Value,
   vectorSet,
-  WholeFloat,
   wrongType,
 } from "../../core.ts";
 import { toDouble } from "../scalars/arguments.ts";
@@ -41,11 +40,6 @@ function assoc(coll: Value, key: Value, value: Value, who: string): Value {
   );
 }
 
-/** What `assoc` would replace. Division gives floats, so a whole one serves as an index. */
-function current(coll: Value, key: Value): Value {
-  return lookup(coll, key instanceof WholeFloat && isVector(coll) ? key.value : key) ?? null;
-}
-
 function call(f: Value, value: Value, extra: readonly Value[], who: string): Result {
   const callee = callback(f, extra.length + 1, who);
   if (extra.length > 1) return apply(f, [value, ...extra]);
@@ -58,7 +52,7 @@ function changeIn(root: Value, path: Value, who: string, change: (old: Value) =>
   const keys = given.length === 0 ? [null] : given;
   spend(keys.length * 4);
   const levels = [root];
-  for (let i = 0; i < keys.length; i++) levels.push(current(levels[i], keys[i]));
+  for (let i = 0; i < keys.length; i++) levels.push(lookup(levels[i], keys[i]) ?? null);
   return then(change(levels[keys.length]), (value) => {
     for (let i = keys.length - 1; i >= 0; i--) value = assoc(levels[i], keys[i], value, who);
     return value;
@@ -68,7 +62,7 @@ function changeIn(root: Value, path: Value, who: string, change: (old: Value) =>
 function update(coll: Value, key: Value, f: Value, extra: readonly Value[]): Result {
   const exact = coll instanceof Dict ? coll.get(key) : undefined;
   return then(
-    call(f, exact ?? current(coll, key), extra, "update"),
+    call(f, exact ?? lookup(coll, key) ?? null, extra, "update"),
     (value) =>
       exact === undefined ? assoc(coll, key, value, "update") : (coll as Dict).set(key, value),
   );

@@ -1,9 +1,11 @@
 import {
+  BIGINT_COMPARISON,
   display,
   isNumber,
   Keyword,
   type LispNumber,
   Opaque,
+  spend,
   Sym,
   type Value,
   WholeFloat,
@@ -23,7 +25,9 @@ export function asNumber(value: Value, who: string): LispNumber {
 /** The number `value` in a form that JavaScript's operators compare exactly. */
 export function magnitude(value: Value, who: string): number | bigint {
   if (typeof value === "number") return value;
-  return value instanceof WholeFloat ? value.value : asNumber(value, who) as bigint;
+  if (value instanceof WholeFloat) return value.value;
+  spend(BIGINT_COMPARISON);
+  return asNumber(value, who) as bigint;
 }
 
 /** The nearest double to the number `value`. */

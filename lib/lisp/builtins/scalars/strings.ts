@@ -1,7 +1,6 @@
 import {
   type Builtin,
   chargeJoined,
-  chargeText,
   display,
   graphemes,
   indexAt,
