@@ -3,6 +3,7 @@
 const SUITES: Record<string, () => Promise<{ run(scratch: string): Promise<void> }>> = {
   serve: () => import("./serve.ts"),
   process: () => import("./process.ts"),
+  growth: () => import("./growth.ts"),
   evaluation: () => import("./evaluation/mod.ts"),
   evidence: () => import("./evidence.ts"),
   viewer: () => import("./viewer.ts"),
