@@ -20,8 +20,9 @@ import {
 
 /** A portable environment variable name. */
 export const VARIABLE = /^[A-Za-z_][A-Za-z0-9_]*$/;
+/** A tool's name at its server. */
 // deno-lint-ignore no-control-regex
-const UPSTREAM_NAME = /^[^\s\x00-\x1f\x7f-\x9f]{1,128}$/u;
+export const UPSTREAM_NAME = /^[^\s\x00-\x1f\x7f-\x9f]{1,128}$/u;
 
 function transport() {
   const protocol = preset(

@@ -172,6 +172,29 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   "auth login": auth("Authorize an OAuth installation, and keep its grant for later runs"),
   "auth status": auth("Show the state of an installation's stored grant"),
   "auth logout": auth("Delete an installation's stored grant, and revoke it"),
+  "host import": {
+    summary: "Turn a Claude Desktop, Cursor or VS Code server list into a host document",
+    operands: ["FILE"],
+    options: {
+      "connect": { help: "Start each server, to map and pin its tools" },
+      "env-file": envFile,
+      verbose,
+    },
+    load: () => import("./host_import.ts"),
+  },
+  "host pin": {
+    summary: "Show what changed in pinned tools, and print their new pins",
+    operands: ["[HOST|PROJECT]"],
+    options: {
+      "host-config": hostConfig,
+      "env-file": envFile,
+      "alias": { value: "ALIAS", repeatable: true, help: "Start only this server" },
+      "json": { help: "Print each tool's state and pin as JSON" },
+      envelope,
+      verbose,
+    },
+    load: () => import("./host_pin.ts"),
+  },
   "host diff": {
     summary: "Show what changed in authority between two host documents",
     operands: ["OLD", "NEW"],

@@ -1,10 +1,12 @@
 /** For commands that work on a host document's servers, with no application. */
 
+import type { SurveyedTool } from "../../providers/mcp/survey.ts";
 import { boundCredentials, loadHost, loadTargetHost, openTarget, PtcError } from "../config/mod.ts";
 import type { FileReference, Host, McpSelection } from "../config/plan.ts";
 import { lookAt } from "../host/destination.ts";
 import { Providers } from "../host/providers.ts";
 import { type Arguments, suggestion } from "./arguments.ts";
+import { remember } from "./host_pin_cache.ts";
 
 const USUAL_FILES = ["ptc-project.json", "ptc-host.json", "ptc-host.jsonc"];
 
@@ -74,4 +76,12 @@ export async function withServer<T>(
   } finally {
     await providers.close();
   }
+}
+
+/** Starts one server, lists all its tools, and stops it. */
+export async function surveyServer(named: NamedHost, alias: string): Promise<SurveyedTool[]> {
+  const selection = selectServer(named.host, alias);
+  const tools = await withServer(named, selection, (providers) => providers.survey(alias));
+  await remember(tools);
+  return tools;
 }

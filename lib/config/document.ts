@@ -34,6 +34,8 @@ export interface Kind {
     readonly syntax: DiagnosticCode;
     readonly duplicate: DiagnosticCode;
   };
+  /** Whether it may have comments and trailing commas under any name. */
+  readonly comments?: boolean;
 }
 
 export interface DocumentText {
@@ -86,7 +88,8 @@ export function readDocument(kind: Kind, reference: FileReference, file: string)
 export function parseDocument(document: DocumentText, schema?: () => Schema): Document {
   const { kind, file, text } = document;
   try {
-    const value = parseJson(text, { maxDepth: MAX_DEPTH, comments: file.endsWith(".jsonc") });
+    const comments = kind.comments ?? file.endsWith(".jsonc");
+    const value = parseJson(text, { maxDepth: MAX_DEPTH, comments });
     return { ...document, value };
   } catch (cause) {
     if (!(cause instanceof JsonError)) throw cause;

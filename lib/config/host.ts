@@ -49,6 +49,11 @@ export async function loadPipedHost(): Promise<Host> {
   const text = await readStdin(MAX_DOCUMENT_BYTES).then(decodeText).catch((error) => {
     throw error instanceof FileError ? fileFault(HOST, "stdin", error) : error;
   });
+  return hostFromText(text);
+}
+
+/** Loads a host document that has no file. Its relative paths start at the working folder. */
+export function hostFromText(text: string): Host {
   return decodeHost({ kind: HOST, file: "stdin", dir: Deno.cwd(), text });
 }
 

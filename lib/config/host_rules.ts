@@ -17,8 +17,8 @@ import type { Limits } from "./limits.ts";
 export type Fault = readonly [path: JsonPath, expected: string, remedy: string];
 type Faults = Generator<Fault>;
 
-const RESERVED_VARIABLES = ["HOME", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
-const RESERVED_HEADER =
+export const RESERVED_VARIABLES = ["HOME", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
+export const RESERVED_HEADER =
   /^(accept|authorization|connection|content-(encoding|length|type)|host|keep-alive|last-event-id|proxy-(authorization|connection)|te|trailer|transfer-encoding|upgrade|mcp-.*)$/i;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const SCOPE = /^[\x21\x23-\x5b\x5d-\x7e]+$/;

@@ -1,0 +1,156 @@
+/** One entry of a server list as a host document's `transport`. */
+
+import { parseEnv } from "node:util";
+import type { JsonObject } from "../../json/mod.ts";
+import { MAX_DOCUMENT_BYTES } from "../document.ts";
+import { joinPath, orRefuse, readText } from "../files.ts";
+import { RESERVED_HEADER, RESERVED_VARIABLES } from "../host_rules.ts";
+import type { Bindings } from "./bindings.ts";
+import { textOf, textsIn, Unconvertible } from "./list.ts";
+import { holdsSecret, isSetting, secretArgument } from "./secrets.ts";
+
+/** Editors wait long for a start, which through npx or uvx may be a download. */
+const START_TIMEOUT_MS = 60_000;
+
+export interface Conversion {
+  readonly bindings: Bindings;
+  readonly workspace: string | null;
+  /** Tells the operator of a difference. */
+  note(text: string): void;
+}
+
+/** Throws an {@linkcode Unconvertible}. */
+export function transportOf(entry: JsonObject, conversion: Conversion): JsonObject {
+  const refuse = (reason: string) => new Unconvertible(reason);
+  if (entry.disabled === true || entry.enabled === false) throw refuse("It is disabled.");
+  if (entry.sandboxEnabled === true) {
+    throw refuse(
+      "It is sandboxed, and would not be here. See runtime.stdio_launcher in `ptc docs mcp`.",
+    );
+  }
+  if ((entry.type ?? entry.transport) === "sse") {
+    throw refuse(
+      'ptc does not speak HTTP+SSE. Give its Streamable HTTP address, with "type": "http".',
+    );
+  }
+  if (entry.oauth || entry.auth) {
+    throw refuse(
+      "It uses OAuth, whose issuer and scopes you must pin yourself: see `ptc docs oauth`.",
+    );
+  }
+  if (entry.command !== undefined) return stdio(entry, conversion);
+  if (entry.url !== undefined) return http(entry, conversion);
+  throw refuse('It has neither "command" nor "url".');
+}
+
+function stdio(entry: JsonObject, conversion: Conversion): JsonObject {
+  const { bindings, workspace, note } = conversion;
+  const given = entry.args ?? [];
+  if (!Array.isArray(given)) throw new Unconvertible('"args" is not a list.');
+  const line = textOf(entry.command, "command").trim();
+  // Cursor takes a whole command line there.
+  const split = !given.length && /^[\w.-]+\s/.test(line) && !/["'|&;<>]/.test(line);
+  const written = [
+    ...split ? line.split(/\s+/) : [line],
+    ...given.map((word) => textOf(word, "args")),
+  ];
+  const variables = new Map([...envFile(entry, conversion), ...textsIn(entry, "env")]);
+  const own = [...variables.keys()];
+  const words = withoutDockerValues(written, variables)
+    .map((word, i) => bindings.fixed(word, i ? `Argument ${i}` : "The command", own));
+
+  const env: JsonObject = {};
+  for (const [name, raw] of variables) {
+    const value = bindings.places(raw).trim();
+    if (RESERVED_VARIABLES.includes(name)) {
+      note(`${name} is left out: the server gets that of ptc.`);
+    } else if (!value) note(`${name} is left out, as it is empty.`);
+    else if (!value.includes("${") && isSetting(name, value)) {
+      env[name] = { binding: bindings.literal(name, value) };
+    } else env[name] = { binding: bindings.secret(name, value, `its variable ${name}`) };
+  }
+
+  const cwd = entry.cwd == null
+    ? workspace
+    : joinPath(workspace ?? ".", bindings.fixed(textOf(entry.cwd, "cwd"), "cwd"));
+  const secrets = bindings.made.flatMap(({ value }) => value ?? []);
+  const position = secretArgument(words, secrets);
+  if (position >= 0) {
+    throw new Unconvertible(
+      `${position ? `Argument ${position}` : "The command"} seems to hold a secret, and only a ` +
+        "variable can be bound to one. Pass it in env, or write this entry by hand.",
+    );
+  }
+  const [command, ...args] = words;
+  return {
+    type: "stdio",
+    command,
+    args,
+    ...cwd !== null && { cwd },
+    ...Object.keys(env).length > 0 && { env },
+    start_timeout_ms: START_TIMEOUT_MS,
+  };
+}
+
+/** Moves the value of each `-e NAME=VALUE` into `variables`, where `-e NAME` finds it. */
+function withoutDockerValues(words: string[], variables: Map<string, string>): string[] {
+  if (!/(^|\/)(docker|podman)$/.test(words[0])) return words;
+  return words.map((word, i) => {
+    const [, name, value] = /^(\w+)=(.+)$/s.exec(word) ?? [];
+    if (!name || !["-e", "--env"].includes(words[i - 1]) || RESERVED_VARIABLES.includes(name)) {
+      return word;
+    }
+    variables.set(name, value);
+    return name;
+  });
+}
+
+function envFile(entry: JsonObject, { bindings, workspace, note }: Conversion): [string, string][] {
+  if (entry.envFile == null) return [];
+  const path = joinPath(
+    workspace ?? ".",
+    bindings.fixed(textOf(entry.envFile, "envFile"), "envFile"),
+  );
+  const text = orRefuse(
+    () => readText({ path, within: null }, MAX_DOCUMENT_BYTES),
+    ({ message }) => new Unconvertible(`Its envFile ${message}, so its variables are unknown.`),
+  );
+  note(`The variables of ${path} are bound one by one.`);
+  return Object.entries(parseEnv(text) as Record<string, string>);
+}
+
+function http(entry: JsonObject, { bindings, note }: Conversion): JsonObject {
+  const endpoint = bindings.fixed(textOf(entry.url, "url"), "The URL").trim()
+    .replace(/^http:\/\/(localhost|0\.0\.0\.0)(?=[:/?]|$)/, "http://127.0.0.1");
+  if (holdsSecret(endpoint)) {
+    throw new Unconvertible(
+      "The URL seems to hold a secret, and only a header can be bound to one. " +
+        "Send it in a header, or write this entry by hand.",
+    );
+  }
+  if (/\/sse\/?$/.test(endpoint)) note("If that address speaks only HTTP+SSE, ptc cannot use it.");
+  const auth = textsIn(entry, "headers").flatMap(([header, text]): JsonObject[] => {
+    const where = `its header ${header}`;
+    if (/^authorization$/i.test(header)) {
+      const [, scheme, value] = /^\s*(bearer|basic)\s+(\S.*?)\s*$/is.exec(text) ?? [];
+      if (!scheme) {
+        throw new Unconvertible(
+          "Write its Authorization header as Bearer or Basic, then the value.",
+        );
+      }
+      const binding = bindings.secret("token", value, `${where}, after ${scheme}`);
+      return [{ scheme: scheme.toLowerCase(), binding }];
+    }
+    if (text.trim() && !RESERVED_HEADER.test(header)) {
+      return [{ scheme: "api_key", header, binding: bindings.secret(header, text.trim(), where) }];
+    }
+    note(`The header ${header} is left out: it is empty, or ptc's own to set.`);
+    return [];
+  });
+  return {
+    type: "streamable_http",
+    endpoint,
+    ...endpoint.startsWith("http:") && { allow_insecure_loopback: true },
+    ...auth.length > 0 && { auth },
+  };
+}
