@@ -4,6 +4,7 @@ import type { Warning } from "../config/diagnostic.ts";
 import { loadPlan, openTarget, PtcError, withDigests } from "../config/mod.ts";
 import type { Input, Plan } from "../config/plan.ts";
 import type { RunOutcome, TraceEvent } from "../kernel/outcome.ts";
+import { Waits } from "../kernel/waiting.ts";
 import { Delivery, ledgerEntries } from "./delivery.ts";
 import type { Destination } from "./destination.ts";
 import { envelopeText, type Report } from "./envelope.ts";
@@ -48,7 +49,7 @@ export class Application implements AsyncDisposable {
   readonly #plan: Plan;
   readonly #options: OpenOptions;
   readonly #pool: KernelPool;
-  readonly #runs = new Set<Promise<unknown>>();
+  readonly #work = new Waits();
   #session?: Promise<Session>;
   #warnings: readonly Warning[] = [];
   #closed?: Promise<void>;
@@ -105,18 +106,13 @@ export class Application implements AsyncDisposable {
    * Runs the workflow on `input`, by default the manifest's. A run that fails resolves too, with
    * `ok: false`, since it may have used tokens and had effects.
    */
-  async run(input?: RunInput, options: RunOptions = {}): Promise<RunResult> {
-    if (this.#closed) throw new TypeError("The application is closed. Open it again to run it.");
+  run(input?: RunInput, options: RunOptions = {}): Promise<RunResult> {
+    if (this.#closed) return Promise.reject(new TypeError("The application has been closed."));
     const { signal, onEvent } = options;
     const running = onEvent && !this.#withholds
       ? withListener(signal, onEvent, (...watching) => this.#run(input, ...watching))
       : this.#run(input, signal);
-    this.#runs.add(running);
-    try {
-      return await running;
-    } finally {
-      this.#runs.delete(running);
-    }
+    return this.#work.track(running);
   }
 
   /** Waits for the runs under way, then stops the providers. */
@@ -198,10 +194,8 @@ export class Application implements AsyncDisposable {
     session.providersEnded?.then(() => {
       if (this.#closed) return this.#pool.remove(session);
       // A dead worker cannot close its providers, which is reported; its servers are still stopped.
-      const disposed = this.#dispose(session).catch(() => {});
+      this.#work.track(this.#dispose(session).catch(() => {}));
       this.#session = undefined;
-      this.#runs.add(disposed);
-      disposed.then(() => this.#runs.delete(disposed));
     });
     return session;
   }
@@ -212,7 +206,7 @@ export class Application implements AsyncDisposable {
   }
 
   async #close(): Promise<void> {
-    await Promise.allSettled(this.#runs);
+    await this.#work.close();
     try {
       const session = await this.#session?.catch(() => undefined);
       if (session) await this.#dispose(session);

@@ -2,6 +2,7 @@
 
 import { PtcError } from "../config/diagnostic.ts";
 import type { RunOptions } from "../kernel/outcome.ts";
+import type { Table } from "./table.ts";
 
 /** The part of V8's limit that only young objects may use. */
 const YOUNG_BYTES = 128 * 2 ** 20;
@@ -12,31 +13,30 @@ const YOUNG_BYTES = 128 * 2 ** 20;
 const FULL = 0.7;
 const CHECK_MS = 2;
 
+/** A run under way: what stops it, and about how many bytes its evaluations hold. */
+export interface Running {
+  readonly controller: AbortController;
+  readonly sizes: { workflow: number; mission: number };
+}
+
 export class HeapGuard {
   readonly #ceiling: number;
-  readonly #runs = new Map<AbortController, { workflow: number; mission: number }>();
   /** What the runs stopped since the last collection held: it is used still, but will be freed. */
   #released = 0;
   #usedAtRelease = 0;
   #nextCheck = 0;
 
-  constructor(heapLimit: number) {
+  constructor(heapLimit: number, private readonly running: Table<string, Running>) {
     this.#ceiling = Math.max(heapLimit - YOUNG_BYTES, heapLimit / 2) * FULL;
   }
 
-  /** Follows the size of the run that `controller` stops. */
-  watch(controller: AbortController, inputBytes: number): RunOptions["onHeap"] {
-    const sizes = { workflow: inputBytes, mission: 0 };
-    this.#runs.set(controller, sizes);
+  /** Keeps the sizes of a new run up to date. */
+  watch(sizes: Running["sizes"]): RunOptions["onHeap"] {
     this.#check();
     return (bytes, environment) => {
       sizes[environment] = bytes;
       this.#check();
     };
-  }
-
-  forget(controller: AbortController): void {
-    this.#runs.delete(controller);
   }
 
   #check(): void {
@@ -53,11 +53,11 @@ export class HeapGuard {
   #stopLargest(): number {
     let largest: AbortController | undefined;
     let most = 0;
-    for (const [controller, { workflow, mission }] of this.#runs) {
-      if (workflow + mission > most) [largest, most] = [controller, workflow + mission];
+    for (const { controller, sizes } of this.running.values()) {
+      const size = sizes.workflow + sizes.mission;
+      if (size > most && !controller.signal.aborted) [largest, most] = [controller, size];
     }
     largest?.abort(new PtcError("worker_memory_exhausted"));
-    this.#runs.delete(largest!);
     return most;
   }
 }

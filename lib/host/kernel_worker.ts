@@ -6,9 +6,10 @@ import { grantsOf } from "../kernel/environment.ts";
 import * as kernel from "../kernel/mod.ts";
 import type { CallFailure, ProviderDescription, ProviderPort } from "../kernel/provider_port.ts";
 import type { FormRequest, ReplSession, ReplSetup } from "../kernel/repl.ts";
-import { HeapGuard } from "./heap_guard.ts";
+import { HeapGuard, type Running } from "./heap_guard.ts";
 import type { ProviderCalls } from "./provider_worker.ts";
 import { connect, type Endpoint, type Peer } from "./rpc.ts";
+import { Table } from "./table.ts";
 import type { TapedOutcome, TapeRequest } from "./tape.ts";
 
 interface Opened {
@@ -38,7 +39,7 @@ const PROVIDERS_LOST: CallFailure = {
 };
 
 const applications = new Map<number, Opened>();
-const running = new Map<string, AbortController>();
+const running = new Table<string, Running>();
 let guard: HeapGuard | undefined;
 /** An interactive session has a worker to itself. */
 let repl: ReplSession;
@@ -68,14 +69,15 @@ const methods = {
     const { compiled, input: given, providers } = applications.get(id)!;
     const input = request.input ? kernel.readInput(compiled, request.input) : given!;
     const controller = new AbortController();
-    running.set(request.runId, controller);
+    const sizes = { workflow: input.bytes, mission: 0 };
+    running.set(request.runId, { controller, sizes });
     const run = (taping?: Partial<kernel.RunOptions>) =>
       kernel.run(compiled, input, {
         ...request,
         providers,
         signal: controller.signal,
         onEvent: request.events ? (event) => main.send("onEvent", event) : undefined,
-        onHeap: guard?.watch(controller, input.bytes),
+        onHeap: guard?.watch(sizes),
         ...taping,
       });
     try {
@@ -83,10 +85,9 @@ const methods = {
       return await (await import("./tape.ts")).runOnTape(tape, providers, controller, run);
     } finally {
       running.delete(request.runId);
-      guard?.forget(controller);
     }
   },
-  interrupt: (runId: string) => running.get(runId)?.abort(),
+  interrupt: (runId: string) => running.get(runId)?.controller.abort(),
   async openRepl(id: number, setup: ReplSetup) {
     const { compiled, input, providers } = applications.get(id)!;
     const { ReplSession } = await import("../kernel/repl.ts");
@@ -98,7 +99,7 @@ const methods = {
   replContext: () => repl.context(),
   closeRepl: (cause?: Diagnostic) => repl.close(cause),
   /** From now on, keeps the runs together below V8's own limit of `bytes`. */
-  guardHeap: (bytes: number) => void (guard = new HeapGuard(bytes)),
+  guardHeap: (bytes: number) => void (guard = new HeapGuard(bytes, running)),
   close(id: number) {
     applications.get(id)?.detach?.();
     applications.delete(id);

@@ -2,6 +2,7 @@
 
 import { type Diagnostic, PtcError } from "../config/diagnostic.ts";
 import { diagnosticOf } from "./failure.ts";
+import { Table } from "./table.ts";
 
 type Methods = Record<string, (...args: never[]) => unknown>;
 
@@ -31,7 +32,7 @@ export interface Peer<Remote extends Methods> {
 
 /** Serves `local` on the endpoint, and returns the means to call the other side. */
 export function connect<Remote extends Methods>(endpoint: Endpoint, local: Methods): Peer<Remote> {
-  const open = new Map<number, PromiseWithResolvers<unknown>>();
+  let open = new Table<number, PromiseWithResolvers<unknown>>();
   let lastId = 0;
   let failure: PtcError | undefined;
 
@@ -71,7 +72,7 @@ export function connect<Remote extends Methods>(endpoint: Endpoint, local: Metho
     fail(error) {
       failure ??= error;
       for (const waiting of open.values()) waiting.reject(failure);
-      open.clear();
+      open = new Table();
     },
   };
 }
