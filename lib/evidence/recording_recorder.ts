@@ -1,7 +1,8 @@
 /** Stands between a run and its providers and clock, and notes all that passes. */
 
 import type { Call, CallResult, ProviderPort, Quote } from "../kernel/provider_port.ts";
-import { REAL_TIME, type Timer } from "../kernel/timeline.ts";
+import type { Timer } from "../kernel/timeline.ts";
+import { atDeadline } from "../lisp/runtime/deadline.ts";
 import type { Entry } from "./recording.ts";
 import { MAX_RECORDING_BYTES, Tape } from "./recording_tape.ts";
 
@@ -9,6 +10,7 @@ export class Recorder extends Tape {
   /** Null once they have outgrown a recording. */
   entries: Entry[] | null = [];
   readonly #arrived = new Set<() => void>();
+  readonly #timers = new Set<{ name: number | string; deadline: number; expire(): void }>();
   /** The calls that were asked for, and not given up. */
   readonly #awaited = new Set<number>();
   #size = 0;
@@ -31,14 +33,12 @@ export class Recorder extends Tape {
 
   timer(name: number | string, deadline: number): Timer {
     return (expire) => {
-      const deliver = () => {
-        this.#note({ type: "timeout", of: name });
-        expire();
-      };
-      const disarm = REAL_TIME.timer(name, deadline)(() => this.#arrive(deliver));
+      const timer = { name, deadline, expire };
+      const disarm = atDeadline(deadline, () => this.wake());
+      this.#timers.add(timer);
       return () => {
         disarm();
-        this.#arrived.delete(deliver);
+        this.#timers.delete(timer);
       };
     };
   }
@@ -61,7 +61,17 @@ export class Recorder extends Tape {
     this.port!.cancel(runId, callId);
   }
 
+  /** A limit that has passed goes first. The run would otherwise notice it alone, unrecorded. */
   protected step(): boolean {
+    const now = Date.now();
+    const [due] = [...this.#timers].filter(({ deadline }) => deadline <= now)
+      .sort((a, b) => a.deadline - b.deadline);
+    if (due) {
+      this.#timers.delete(due);
+      this.#note({ type: "timeout", of: due.name });
+      due.expire();
+      return true;
+    }
     const [deliver] = this.#arrived;
     this.#arrived.delete(deliver);
     deliver?.();
@@ -73,19 +83,15 @@ export class Recorder extends Tape {
     if (!this.#awaited.has(id)) this.#note({ type: "request", id, alias, name, payload });
     this.#awaited.add(id);
     return new Promise((resolve) =>
-      answer.then((value) =>
-        this.#arrive(() => {
+      answer.then((value) => {
+        this.#arrived.add(() => {
           if (!this.#awaited.has(id)) return;
           this.#note(entryOf(value));
           resolve(value);
-        })
-      )
+        });
+        this.wake();
+      })
     );
-  }
-
-  #arrive(deliver: () => void): void {
-    this.#arrived.add(deliver);
-    this.wake();
   }
 
   #note(entry: Entry): void {

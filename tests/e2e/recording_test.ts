@@ -107,6 +107,25 @@ Deno.test("timeouts, failures and cancelled calls replay alike", async () => {
   await Promise.all([replaysAlike(app), replaysAlike(app)]);
 });
 
+Deno.test("answers that race with time limits replay alike", async () => {
+  const branch = (i) => {
+    const delays = Array.from({ length: 10 }, (_, k) => `"${(i * 31 + k * 17) % 70}"`).join(" ");
+    const program = `(pmap #(do (tool/slow {"ms" %}) (reduce + (range 20000))) [${delays}])`;
+    return `(fn [] [${ask(i % 2)} ${inMission(program)} (runtime/remaining) ${ask(i)}])`;
+  };
+  using app = await record(
+    `(return (pcalls ${[0, 1, 2, 3, 4, 5, 6].map(branch).join(" ")}))`,
+    async () => ({ text: "ok", ...await sleep(Math.random() * 130) }),
+    {
+      model: PRICED,
+      hostLimits: { llm_cost_microusd: 1500 },
+      limits: { llm_request_timeout_ms: 100, evaluation_timeout_ms: 75 },
+    },
+  );
+  assert(entries(app).some(({ type }) => type === "timeout"));
+  await replaysAlike(app);
+});
+
 Deno.test("a failed run is recorded, and fails alike", async () => {
   for (const limit of ["parallel_timeout_ms", "workflow_timeout_ms"]) {
     const options = { limits: { [limit]: 300 } };

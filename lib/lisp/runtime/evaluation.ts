@@ -16,6 +16,8 @@ const SLICE_MS = 4;
 const FIRST_SLICE_MS = 40;
 /** A paced evaluation pauses only so that it can be cancelled. */
 const PACED_SLICE_MS = 1000;
+/** How long past a deadline a paced evaluation may go on, so that a timer is what ends it. */
+const PACED_GRACE_MS = 100;
 /** How long an attempt may run, since it cannot pause. */
 const ATTEMPT_MS = 10;
 /** How deep calls may nest. */
@@ -126,7 +128,7 @@ export class Evaluation {
   /** Throws if the evaluation must end, and notes whether it should pause. */
   checkClock(): void {
     const now = performance.now();
-    const error = this.reasonToStop(this.task, now);
+    const error = this.reasonToStop(this.task, this.options.pace ? now - PACED_GRACE_MS : now);
     if (error) throw error;
     const busy = this.busy + now - this.resumedAt;
     if (!machine.attempting) machine.due = this.isDue(busy);
