@@ -7,23 +7,26 @@ import file2 from "../../../docs/cli.md" with { type: "text" };
 import file3 from "../../../docs/compatibility.md" with { type: "text" };
 import file4 from "../../../docs/debugging.md" with { type: "text" };
 import file5 from "../../../docs/diagnostics.md" with { type: "text" };
-import file6 from "../../../docs/functions.md" with { type: "text" };
-import file7 from "../../../docs/host.md" with { type: "text" };
-import file8 from "../../../docs/install.md" with { type: "text" };
-import file9 from "../../../docs/libraries.md" with { type: "text" };
-import file10 from "../../../docs/limits.md" with { type: "text" };
-import file11 from "../../../docs/manifest.md" with { type: "text" };
-import file12 from "../../../docs/mcp.md" with { type: "text" };
-import file13 from "../../../docs/models.md" with { type: "text" };
-import file14 from "../../../docs/ptc-lisp.md" with { type: "text" };
-import file15 from "../../../docs/repl.md" with { type: "text" };
-import file16 from "../../../docs/security.md" with { type: "text" };
-import file17 from "../../../docs/traces.md" with { type: "text" };
-import file18 from "../../../docs/viewer.md" with { type: "text" };
-import file19 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
-import file20 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
-import file21 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
-import file22 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
+import file6 from "../../../docs/embedding.md" with { type: "text" };
+import file7 from "../../../docs/functions.md" with { type: "text" };
+import file8 from "../../../docs/host.md" with { type: "text" };
+import file9 from "../../../docs/install.md" with { type: "text" };
+import file10 from "../../../docs/libraries.md" with { type: "text" };
+import file11 from "../../../docs/limits.md" with { type: "text" };
+import file12 from "../../../docs/manifest.md" with { type: "text" };
+import file13 from "../../../docs/mcp.md" with { type: "text" };
+import file14 from "../../../docs/models.md" with { type: "text" };
+import file15 from "../../../docs/ptc-lisp.md" with { type: "text" };
+import file16 from "../../../docs/recording.md" with { type: "text" };
+import file17 from "../../../docs/repl.md" with { type: "text" };
+import file18 from "../../../docs/security.md" with { type: "text" };
+import file19 from "../../../docs/serving.md" with { type: "text" };
+import file20 from "../../../docs/traces.md" with { type: "text" };
+import file21 from "../../../docs/viewer.md" with { type: "text" };
+import file22 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
+import file23 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
+import file24 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
+import file25 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
 
 /** The manual's pages and the JSON Schemas, by name. */
 export const PAGES: Readonly<Record<string, string>> = {
@@ -33,21 +36,24 @@ export const PAGES: Readonly<Record<string, string>> = {
   "compatibility": file3,
   "debugging": file4,
   "diagnostics": file5,
-  "functions": file6,
-  "host": file7,
-  "install": file8,
-  "libraries": file9,
-  "limits": file10,
-  "manifest": file11,
-  "mcp": file12,
-  "models": file13,
-  "ptc-lisp": file14,
-  "repl": file15,
-  "security": file16,
-  "traces": file17,
-  "viewer": file18,
-  "schema-envelope": file19,
-  "schema-host": file20,
-  "schema-manifest": file21,
-  "schema-project": file22,
+  "embedding": file6,
+  "functions": file7,
+  "host": file8,
+  "install": file9,
+  "libraries": file10,
+  "limits": file11,
+  "manifest": file12,
+  "mcp": file13,
+  "models": file14,
+  "ptc-lisp": file15,
+  "recording": file16,
+  "repl": file17,
+  "security": file18,
+  "serving": file19,
+  "traces": file20,
+  "viewer": file21,
+  "schema-envelope": file22,
+  "schema-host": file23,
+  "schema-manifest": file24,
+  "schema-project": file25,
 };
