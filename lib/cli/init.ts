@@ -4,7 +4,7 @@ import project from "../../fixtures/scaffold/ptc-project.json" with { type: "tex
 import manifest from "../../fixtures/scaffold/ptc.json" with { type: "text" };
 import { PtcError } from "../config/diagnostic.ts";
 import { folderOf, joinPath } from "../config/files.ts";
-import { Destination, lookAt, scratchPath, systemReason } from "../host/destination.ts";
+import { Destination, discard, scratchPath, systemReason } from "../host/destination.ts";
 import { suggestion } from "./arguments.ts";
 import { EXAMPLE_FILES } from "./embedded/examples.ts";
 import { answer, type Invocation } from "./invocation.ts";
@@ -69,7 +69,7 @@ function createFolder(written: string, files: Files): void {
     }
     Deno.renameSync(scratch, path);
   } catch (error) {
-    if (lookAt(scratch)) Deno.removeSync(scratch, { recursive: true });
+    discard(scratch);
     throw new PtcError("initialization_failed", { file: written, detail: systemReason(error) });
   }
 }

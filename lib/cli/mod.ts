@@ -35,6 +35,8 @@ export async function main(line: string[]): Promise<number> {
   } catch (error) {
     report.failures.push(diagnosticOf(error));
   }
+  // The envelope of a command that could not print its result has none either.
+  if (report.failures[0]?.code === "result_publication_failed") delete report.result;
 
   for (const warning of report.warnings) printNotice(renderWarning(warning));
   for (const failure of report.failures) printNotice(renderDiagnostic(failure, verbose));

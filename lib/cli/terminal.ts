@@ -1,6 +1,7 @@
 /** What people read. Machines read the envelope. */
 
-import type { Diagnostic, Warning } from "../config/diagnostic.ts";
+import { type Diagnostic, PtcError, type Warning } from "../config/diagnostic.ts";
+import { systemReason } from "../host/destination.ts";
 
 const EXCERPT_WIDTH = 120;
 
@@ -10,7 +11,13 @@ function write(stream: typeof Deno.stdout, text: string): void {
     while (bytes.length) bytes = bytes.subarray(stream.writeSync(bytes));
   } catch (error) {
     // A reader such as `head` may leave early; artifacts must still be published.
-    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+    // A failure of stderr has nowhere to be told.
+    if (error instanceof Deno.errors.BrokenPipe || stream === Deno.stderr) return;
+    throw new PtcError("result_publication_failed", {
+      message: "standard output could not be written",
+      detail: `${systemReason(error)}.`,
+      remedy: "Check where it is redirected to, and the free space there.",
+    });
   }
 }
 

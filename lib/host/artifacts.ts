@@ -1,6 +1,6 @@
 /** Where a run's trace, inspection file and result go, and what became of each. */
 
-import { type Diagnostic, PtcError } from "../config/diagnostic.ts";
+import { type Diagnostic, diagnostic, PtcError } from "../config/diagnostic.ts";
 import { joinPath } from "../config/files.ts";
 import type { Plan } from "../config/plan.ts";
 import { INSPECTION_SUFFIX } from "../kernel/inspection_record.ts";
@@ -104,9 +104,9 @@ export class Artifacts {
     const destination = this.#destinations.get(kind);
     if (!destination) return [];
     try {
-      await destination.publish(text, kind === "result");
+      const copy = await destination.publish(text, kind === "result");
       this.state[kind] = "written";
-      return [];
+      return copy ? [diagnostic("recovery_cleanup_failed", { file: copy })] : [];
     } catch (error) {
       const kept = ((error as Error).cause as { kept?: boolean } | undefined)?.kept;
       this.state[kind] = kept ? "recovery_written" : "failed";

@@ -14,7 +14,8 @@ const UNMASKED = "The provider worker ended before it could take credentials out
 export function ledgerEntries(project: Project | null, runRef: string): Destination[] {
   const layout = project?.artifacts;
   if (!layout?.envelope) return [];
-  return [new Destination(`${layout.root}/envelopes/${runRef}.json`, ENVELOPE_CODES)];
+  const codes = { ...ENVELOPE_CODES, unavailable: "invalid_destination" } as const;
+  return [new Destination(`${layout.root}/envelopes/${runRef}.json`, codes)];
 }
 
 export class Delivery {

@@ -20,6 +20,16 @@ export function scratchPath(folder: string): string {
   return joinPath(folder, `.ptc-private-${crypto.randomUUID()}`);
 }
 
+/** Removes a scratch file or folder, and says whether it is gone. It never hides another failure. */
+export function discard(scratch: string): boolean {
+  try {
+    Deno.removeSync(scratch, { recursive: true });
+    return true;
+  } catch (error) {
+    return error instanceof Deno.errors.NotFound;
+  }
+}
+
 /** The facts of `path` itself, or null if nothing is there. */
 export function lookAt(path: string): Deno.FileInfo | null {
   try {
@@ -33,6 +43,18 @@ export function lookAt(path: string): Deno.FileInfo | null {
 /** What the operating system said, without the operation and path that Deno appends. */
 export function systemReason(error: unknown): string {
   return String((error as Error).message).replace(/ \(os error.*/s, "");
+}
+
+/** Takes the steps of publishing, which a full disk or one without hard links refuses. */
+function rehearse(folder: string): void {
+  const [probe, link] = [scratchPath(folder), scratchPath(folder)];
+  try {
+    Deno.writeTextFileSync(probe, "\n", { createNew: true, mode: 0o600 });
+    Deno.linkSync(probe, link);
+    Deno.removeSync(link);
+  } finally {
+    discard(probe);
+  }
 }
 
 export class Destination {
@@ -53,9 +75,7 @@ export class Destination {
       if (codes.unsafe && mode & 0o002 && !(mode & 0o1000)) {
         throw refuse(codes.unsafe, "Every user may rename and delete files in its folder.");
       }
-      const probe = scratchPath(folder);
-      Deno.openSync(probe, { write: true, createNew: true, mode: 0o600 }).close();
-      Deno.removeSync(probe);
+      rehearse(folder);
     } catch (error) {
       if (error instanceof PtcError) throw error;
       const missing = error instanceof Deno.errors.NotFound ||
@@ -67,8 +87,9 @@ export class Destination {
   /**
    * Writes a temporary sibling, then links it: unlike a rename, a link fails if the name is taken.
    * With `recover`, a whole sibling is kept when only the link fails, and the error names it.
+   * Resolves with the sibling's path if the file is published, but the sibling will not go.
    */
-  async publish(text: string, recover = false): Promise<void> {
+  async publish(text: string, recover = false): Promise<string | null> {
     const scratch = scratchPath(folderOf(this.path));
     let whole = false;
     try {
@@ -81,13 +102,13 @@ export class Destination {
     } catch (error) {
       const taken = error instanceof Deno.errors.AlreadyExists;
       const kept = recover && whole;
-      if (!kept && lookAt(scratch)) Deno.removeSync(scratch);
+      if (!kept) discard(scratch);
       throw new PtcError(taken ? "destination_collision" : this.codes.failed, {
         file: this.written,
         detail: `${systemReason(error)}.${kept ? ` The content is kept in ${scratch}.` : ""}`,
         cause: { kept },
       });
     }
-    Deno.removeSync(scratch);
+    return discard(scratch) ? null : scratch;
   }
 }

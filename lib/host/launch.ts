@@ -84,12 +84,13 @@ function attach(
   const pipes = [child.stdout, child.stderr].map((pipe) => pipe.getReader({ mode: "byob" }));
   const [stdout, stderr] = pipes;
   const tail = new StderrTail(transport.stderr_bytes);
-  const drained = Promise.all([
-    pump(stdout, (chunk) => listener.onStdout(chunk)),
-    pump(stderr, (chunk) => tail.push(chunk)),
-  ]);
-  // Writing to a dead server fails; its exit is what gets reported.
   const ignore = () => {};
+  // A server is of no use once a pipe has failed. Its exit is what gets reported.
+  const giveUp = () => signal("SIGTERM");
+  const drained = Promise.all([
+    pump(stdout, (chunk) => listener.onStdout(chunk)).catch(giveUp),
+    pump(stderr, (chunk) => tail.push(chunk)).catch(giveUp),
+  ]);
   function signal(name: Deno.Signal): void {
     try {
       child.kill(name);
@@ -100,7 +101,8 @@ function attach(
 
   const ended = child.status.then(async (status) => {
     stdin.abort().catch(ignore);
-    const disarm = atDeadline(Date.now() + DRAIN_MS, () => pipes.forEach((pipe) => pipe.cancel()));
+    const cancel = () => pipes.forEach((pipe) => pipe.cancel().catch(ignore));
+    const disarm = atDeadline(Date.now() + DRAIN_MS, cancel);
     await drained;
     disarm();
     listener.onExit({ code: status.signal ? null : status.code, stderr: tail.text(secrets) });
@@ -109,7 +111,7 @@ function attach(
   const encoder = new TextEncoder();
   return {
     write(text) {
-      stdin.write(encoder.encode(text)).catch(ignore);
+      stdin.write(encoder.encode(text)).catch(giveUp);
     },
     async stop() {
       stdin.close().catch(ignore);
