@@ -1,0 +1,199 @@
+/** One agent run with two write tools, three credentials, both budgets and every artifact. */
+
+import { copyFileSync, existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { FLAGS } from "../../scripts/build/runtime.ts";
+import { withBundle } from "../../scripts/bundle.ts";
+import { startModelServer } from "../support/model_server.ts";
+import { finished, folder } from "../support/ptc.ts";
+import { CERTIFICATE, startFront } from "./front.ts";
+import { answer } from "./ledger.js";
+
+export const SECRETS = {
+  model: "Qm7Zq9Xw2Lp4Vt8Rb3Nc6Hd1",
+  stdio: "Jf5Ky0Ua8Ge2Wo6Ts4Mi9Px3",
+  https: "Bv1Dh7Cn3Er5Yl9Sk2Oz8Ag6",
+};
+export const RESULT = '{"total":42}\n';
+/** What each answer of the model reports, and costs at these prices. */
+export const TURN = { tokens: 15, microusd: 20 };
+
+const PROGRAMS = ["stdio", "https"].map((name, i) =>
+  `(def ${name} (inc (get-in (tool/${name}.append {"entry" "${name}" "amount" 20}) [:value "amount"])))
+   (str "step-" ${i + 1})`
+).concat('(return {"total" (+ stdio https)})');
+
+/** A stubborn model: it sends a program again, write and all, until it has seen it succeed. */
+function nextProgram({ messages }) {
+  const seen = JSON.stringify(messages.filter(({ role }) => role === "tool"));
+  return { program: PROGRAMS[seen.match(/step-\d/g)?.length ?? 0] };
+}
+
+function files(model, endpoint, log, fault) {
+  const installation_revision = "v1";
+  const server = (name, transport) => ({
+    source: "mcp",
+    installation_revision,
+    transport,
+    tools: { append: { as: `${name}.append`, effect: "write", error_feedback: "bounded" } },
+    ceilings: { timeout_ms: 3000 },
+  });
+  const ledger = [Deno.execPath(), "run", "-A", "--no-config", here("ledger.js")];
+  return {
+    "out/": "",
+    "token": `${SECRETS.https}\n`,
+    "keys.env": `STDIO_TOKEN=${SECRETS.stdio}\n`,
+    "input.json": { task: "Append to both ledgers.", agent: { max_turns: 6 } },
+    "result.schema.json": { type: "object", properties: { total: { type: "integer" } } },
+    "helper.clj": "(ns helper)\n(defn twice [n] (* 2 n))\n",
+    "ptc-project.json": {
+      kind: "ptc-project",
+      version: 1,
+      application: { path: "ptc.json" },
+      host: { path: "ptc-host.json" },
+      artifacts: { root: "out/kept", trace: true, inspection: true, result: true, envelope: true },
+    },
+    "ptc.json": {
+      version: 1,
+      workflow: { components: [{ library: "agent.main" }], entry: "agent.main/run" },
+      input: { path: "input.json" },
+      contracts: { result_schema: { path: "result.schema.json" } },
+      providers: {
+        workflow: [{ name: "model" }],
+        mission: ["stdio", "https"].map((name) => ({
+          name,
+          config: { allow: [`${name}.append`] },
+        })),
+      },
+      missions: {
+        default: {
+          components: [{ id: "helper", path: "helper.clj" }],
+          providers: ["stdio", "https"],
+        },
+      },
+    },
+    "ptc-host.json": {
+      credentials: {
+        model: { env: "MODEL_KEY" },
+        stdio: { env: "STDIO_TOKEN" },
+        https: { file: "token" },
+      },
+      limits: { llm_total_tokens: 200_000, llm_cost_microusd: 300_000 },
+      install: {
+        model: {
+          source: "llm",
+          installation_revision,
+          model: `openai-compat:${model}/v1|scripted`,
+          credential: "model",
+          usage_guarantees: { tokens: true, cost_currency: "USD" },
+          pricing: { input: "1", output: "2" },
+          reservation_tariff: { currency: "USD", id: "test" },
+          ceilings: { request_timeout_ms: 3000 },
+        },
+        stdio: server("stdio", {
+          type: "stdio",
+          command: "sh",
+          // The server leaves a child of its own, as those started by npx do.
+          args: ["-c", 'sleep 60 >&- 2>&- & exec "$@"', "sh", ...ledger, log, fault],
+          env: { TOKEN: { binding: "stdio" } },
+        }),
+        https: server("https", {
+          type: "streamable_http",
+          endpoint,
+          auth: [{ scheme: "bearer", binding: "https" }],
+        }),
+      },
+    },
+  };
+}
+
+function here(name) {
+  return join(import.meta.dirname!, name);
+}
+
+/** Calls `use` with the folder of a bundle that has the injector. */
+export function withInjector(use) {
+  return withBundle((dir) => {
+    copyFileSync(here("inject.js"), join(dir, "inject.js"));
+    for (const path of ["main.js", "provider_worker.js"].map((name) => join(dir, name))) {
+      Deno.writeTextFileSync(path, `import "./inject.js";${Deno.readTextFileSync(path)}`);
+    }
+    return use(dir);
+  });
+}
+
+/** The processes that work in `dir`, once they have had `patienceMs` to end. */
+async function survivors(dir, patienceMs) {
+  const isThere = (pid) => {
+    try {
+      return Deno.readLinkSync(`/proc/${pid}/cwd`) === dir;
+    } catch {
+      return false;
+    }
+  };
+  for (const deadline = Date.now() + patienceMs;;) {
+    const pids = readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && isThere(pid));
+    if (!pids.length || Date.now() > deadline) return pids.map(Number);
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+}
+
+/**
+ * Runs the bundle in `dir` with one fault, and returns all that can be seen afterwards. `around`
+ * is a command that gets ptc's as its arguments.
+ */
+export async function runWith(dir, fault = {}, around = []) {
+  using logs = folder();
+  const log = logs.path("writes");
+  const operations = [];
+  await using model = startModelServer(Array(20).fill(nextProgram));
+  await using modelFront = await startFront("model", { fault, operations }, async (body) => {
+    const headers = { "content-type": "application/json" };
+    return (await fetch(model.url, { method: "POST", headers, body })).text();
+  });
+  await using ledger = await startFront(
+    "https",
+    { fault, operations, tls: true },
+    (body) => body ? answer(JSON.parse(body), log) : undefined,
+  );
+  const FAULT = JSON.stringify(fault);
+  using app = folder(files(modelFront.origin, `${ledger.origin}/mcp`, log, FAULT));
+  const [command, ...args] = [
+    ...[...around, Deno.execPath(), "run", ...FLAGS, join(dir, "main.js")],
+    ...["run", "ptc-project.json", "--verbose", "--env-file", "keys.env"],
+    ...["--envelope", "out/envelope.json", "--record", "out/recorded"],
+  ];
+  const { code, stdout, stderr } = await finished(new Deno.Command(command, {
+    args,
+    cwd: app.dir,
+    env: { FAULT, MODEL_KEY: SECRETS.model, DENO_CERT: CERTIFICATE },
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+    signal: AbortSignal.timeout(60_000),
+  }).spawn());
+
+  // Only a process that was killed may leave its servers to end after it.
+  const alive = await survivors(app.dir, fault.how === "kill" ? 3000 : 100);
+  for (const pid of alive) Deno.kill(pid, "SIGKILL");
+  const lines = (path) => existsSync(path) ? Deno.readTextFileSync(path).trim().split("\n") : [];
+  const left = readdirSync(app.path("out"), { recursive: true })
+    .filter((name) => Deno.statSync(app.path(`out/${name}`)).isFile);
+  return {
+    fault,
+    code,
+    stdout,
+    stderr: stderr.replace(/@@ .*\n/g, ""),
+    operations: [
+      ...new Set([
+        ...stderr.match(/(?<=@@ ).*/g) ?? [],
+        ...operations,
+        ...lines(`${log}.operations`),
+      ]),
+    ],
+    alive,
+    writes: lines(log),
+    modelRequests: model.requests.map(({ text }) => text),
+    files: Object.fromEntries(left.map((name) => [name, app.read(`out/${name}`)])),
+  };
+}
