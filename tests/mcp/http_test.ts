@@ -252,13 +252,11 @@ Deno.test("each scheme puts its credential in its header", async () => {
   }
 });
 
-Deno.test("an unusable credential or a missing grant is refused before dialling", async () => {
+Deno.test("an unusable credential is refused before dialling", async () => {
   await using remote = legacy(null);
   const auth = [{ scheme: "bearer", binding: "key" }];
   const broken = await refusal(http(remote.url, { auth }), ["get"], { secrets: { key: "a\nb" } });
   assert.equal(broken.code, "authentication_rejected");
-  const oauth = await refusal(http(remote.url, { oauth: {} }), ["get"]);
-  assert.equal(oauth.code, "authorization_required");
   assert.equal(remote.seen.length, 0);
 });
 

@@ -120,7 +120,13 @@ export class OAuthClient {
 
   #authentication(): oauth.ClientAuth {
     const binding = this.target.client.client_secret_binding;
-    return binding === undefined ? oauth.None() : oauth.ClientSecretBasic(this.credential(binding));
+    if (binding === undefined) return oauth.None();
+    // The library's own also escapes "-", "." and "_", which servers that do not decode then refuse.
+    const pair = [this.#client.client_id, this.credential(binding)].map(encodeURIComponent).join(
+      ":",
+    );
+    return (_server, _client, _body, headers) =>
+      headers.set("authorization", `Basic ${btoa(pair)}`);
   }
 
   #options(what: string, additionalParameters: Record<string, string>) {

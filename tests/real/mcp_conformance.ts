@@ -1,7 +1,7 @@
 /** The official conformance suite. Needs npm, and on Linux `unshare` and `ip`. */
 
-import { root, tempDir } from "../support.ts";
-import { run } from "./run.ts";
+import { root, tempDir } from "../mcp/support.ts";
+import { run } from "../support/run.ts";
 
 const SUITE = "@modelcontextprotocol/conformance";
 const VERSION = "0.2.0-alpha.12";
@@ -19,13 +19,27 @@ const SCENARIOS = [
   ["json-schema-2020-12-preservation", "2025-11-25"],
   ["json-schema-2020-12-preservation", "2026-07-28"],
 ];
+/** Likewise docs/oauth.md. */
+const AUTH_SCENARIOS = [
+  ...[
+    ...["metadata-default", "metadata-var1", "metadata-var3", "basic-cimd", "pre-registration"],
+    ...["scope-from-www-authenticate", "scope-from-scopes-supported", "scope-step-up"],
+    ...["scope-retry-limit", "token-endpoint-auth-basic", "token-endpoint-auth-none"],
+  ].flatMap((name) => [[name, "2025-11-25"], [name, "2026-07-28"]]),
+  ...[
+    ...["resource-mismatch", "metadata-issuer-mismatch", "offline-access-scope"],
+    ...["offline-access-not-supported", "iss-supported", "iss-not-advertised"],
+    ...["iss-supported-missing", "iss-wrong-issuer", "iss-unexpected", "iss-normalized"],
+  ].map((name) => [name, "2026-07-28"]),
+  ["2025-03-26-oauth-metadata-backcompat", "2025-03-26"],
+].map(([name, revision]) => [`auth/${name}`, revision]);
 
 Deno.test("the client conforms", { ignore: Deno.build.os !== "linux" }, async (test) => {
   using dir = tempDir();
   await run("npm", ["install", "--prefix", dir.path, `${SUITE}@${VERSION}`]);
-  const client = `"${Deno.execPath()}" run -A -c "${root}/deno.json" ` +
-    `"${root}/tests/mcp/real/conformance_client.ts"`;
-  for (const [scenario, revision] of SCENARIOS) {
+  for (const [scenario, revision] of [...SCENARIOS, ...AUTH_SCENARIOS]) {
+    const client = `"${Deno.execPath()}" run -A -c "${root}/deno.json" ` +
+      `"${root}/tests/mcp/conformance/${scenario.startsWith("auth/") ? "oauth_" : ""}client.ts"`;
     // The suite listens on every interface, so it gets a network of its own.
     await test.step(`${scenario} in ${revision}`, () =>
       run("unshare", [

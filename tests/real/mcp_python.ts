@@ -1,8 +1,8 @@
 /** Needs Python 3.10 or later, and PyPI. */
 
 import assert from "node:assert/strict";
-import { open, root, stdio, tempDir } from "../support.ts";
-import { run } from "./run.ts";
+import { open, root, stdio, tempDir } from "../mcp/support.ts";
+import { run } from "../support/run.ts";
 
 const SDKS = {
   "2026-07-28": ["mcp==2.4.1"],

@@ -1,6 +1,6 @@
 /** The client that the official conformance suite drives: it maps and calls every tool it can. */
 
-import { openSession } from "../../../providers/mcp/mod.ts";
+import { openSession } from "../../../providers/mcp/session.ts";
 import { http, open } from "../support.ts";
 
 const transport = http(Deno.args[0].replace("localhost", "127.0.0.1"));

@@ -1,0 +1,156 @@
+import assert from "node:assert/strict";
+import { oauthProject, outcomes, protectedServer, refusal, RUN } from "../support/oauth.ts";
+import { finished, spawnPtc } from "../support/ptc.ts";
+
+const TWICE = ["--input", "two.json"];
+const REQUIRED = "mcp_authorization_required";
+const lacking = (scope) => refusal(403, `Bearer error="insufficient_scope", scope="${scope}"`);
+
+function loggedIn(name, test) {
+  Deno.test(name, async () => {
+    await using world = await protectedServer();
+    using app = oauthProject(world);
+    const { code, stderr } = await app.login();
+    assert.equal(code, 0, stderr);
+    await test(world, app);
+  });
+}
+
+loggedIn(
+  "twelve processes that need a refresh cause one, and lose no token",
+  async (world, app) => {
+    app.expire();
+    // The answer is held back, so that the others come upon a renewal that is under way.
+    world.onToken = (_, __, serve) => setTimeout(serve, 1500);
+    const runs = await Promise.all(Array.from({ length: 12 }, () => app.run()));
+    assert.deepEqual(runs.flatMap(outcomes), Array(12).fill(3));
+    assert.equal(world.refreshes().length, 1);
+    assert.notEqual(world.grants[1].refresh_token, world.grants[0].refresh_token);
+
+    world.onToken = () => false;
+    app.expire();
+    assert.deepEqual(outcomes(await app.run()), [3]);
+    assert.equal(world.refreshes().length, 2);
+  },
+);
+
+loggedIn("a token that expires during a run is renewed", async (world, app) => {
+  world.onCall = () => app.expire();
+  assert.deepEqual(outcomes(await app.run(TWICE)), [3, 3]);
+  assert.equal(new Set(world.calls).size, 2);
+});
+
+loggedIn(
+  "a refresh that was turned away keeps the login, and a lost one is never repeated",
+  async (world, app) => {
+    app.expire();
+    world.onToken = (_, response) => response.writeHead(503).end();
+    assert.match((await app.run()).stderr, /authorization_unavailable[^]*503/);
+    assert.equal(await app.state(), "renewable");
+
+    let sent = 0;
+    world.onToken = (request) => (sent++, request.socket.destroy());
+    assert.match((await app.run()).stderr, /authorization_required[^]*never answered/);
+    assert.match((await app.run()).stderr, /never answered/);
+    assert.deepEqual([sent, await app.state()], [1, "indeterminate"]);
+  },
+);
+
+loggedIn("a lost answer does not cost a refresh token that does not rotate", async (world, app) => {
+  world.rotate = false;
+  app.expire();
+  await app.run();
+  app.expire();
+  world.onToken = (request) => request.socket.destroy();
+  assert.match((await app.run()).stderr, /authorization_unavailable/);
+  world.onToken = () => false;
+  assert.deepEqual(outcomes(await app.run()), [3]);
+});
+
+loggedIn(
+  "Ctrl-C during a refresh waits for the new token, and a kill frees the lock",
+  async (world, app) => {
+    for (const [signal, state] of [["SIGINT", "valid"], ["SIGKILL", "indeterminate"]]) {
+      app.expire();
+      const child = spawnPtc(RUN, { cwd: app.dir, env: app.env });
+      world.onToken = (_, response, serve) => {
+        child.kill(signal);
+        return signal === "SIGINT" ? setTimeout(serve, 200) : response;
+      };
+      await child.stdin.close();
+      await finished(child);
+      assert.equal(await app.state(), state);
+    }
+  },
+);
+
+loggedIn("a 401 ends that token, and the call is not repeated", async (world, app) => {
+  world.onCall = () => world.calls.length === 1 ? refusal(401) : undefined;
+  const run = await app.run(TWICE);
+  assert.deepEqual(outcomes(run), [REQUIRED, 3]);
+  assert.equal(JSON.parse(run.stdout)[0].mutation_state, undefined);
+  assert.deepEqual(world.calls, world.grants.map(({ access_token }) => access_token));
+});
+
+loggedIn("a late 401 leaves a newer token alone", async (world, app) => {
+  world.onCall = async () => {
+    world.onCall = () => undefined;
+    await app.login();
+    return refusal(401);
+  };
+  assert.deepEqual(outcomes(await app.run(TWICE)), [REQUIRED, 3]);
+  assert.equal(world.refreshes().length, 0);
+});
+
+loggedIn(
+  "insufficient_scope stops the grant, and the next login asks for both",
+  async (world, app) => {
+    world.onCall = ({ scopes }) => scopes.includes("write") ? undefined : lacking("write");
+    assert.deepEqual(outcomes(await app.run(TWICE)), [REQUIRED, REQUIRED]);
+    assert.deepEqual([world.calls.length, await app.state()], [1, "insufficient_scope"]);
+    assert.equal((await app.login()).url.searchParams.get("scope"), "offline_access read write");
+    assert.deepEqual(outcomes(await app.run()), [3]);
+    // The server's word counts for more than the scopes that came with the token.
+    world.onCall = () => lacking("write");
+    await app.run();
+    assert.equal(await app.state(), "insufficient_scope");
+  },
+);
+
+loggedIn(
+  "a late insufficient_scope yields only to a newer token that has the scopes",
+  async (world, app) => {
+    for (const [scope, state] of [["read", "valid"], ["write", "insufficient_scope"]]) {
+      world.onCall = async () => (await app.login(), lacking(scope));
+      await app.run();
+      assert.equal(await app.state(), state);
+    }
+  },
+);
+
+loggedIn("any other 403 fails the call and leaves the grant", async (world, app) => {
+  const answers = [
+    refusal(403),
+    refusal(403, 'Bearer error="insufficient_scope" scope'),
+    lacking("admin"),
+  ];
+  world.onCall = () => answers.shift();
+  app.write("four.json", { calls: [1, 2, 3, 4] });
+  const run = await app.run(["--input", "four.json"]);
+  assert.deepEqual(outcomes(run), ["authentication_failed", "authentication_failed", REQUIRED, 3]);
+});
+
+loggedIn(
+  "a token that the server repeats reaches no program and no artifact",
+  async (world, app) => {
+    world.onCall = ({ bearer, id }) => {
+      const result = { isError: true, content: [{ type: "text", text: `bad token ${bearer}` }] };
+      return Response.json({ jsonrpc: "2.0", id, result });
+    };
+    app.write("traces/", "");
+    const run = await app.run(["--trace-dir", "traces", "--inspect", "run.inspection.jsonl"]);
+    assert.equal(JSON.parse(run.stdout)[0].details, "bad token [masked]");
+    const written = app.read("run.inspection.jsonl") + app.read(`traces/${app.list("traces")[0]}`);
+    assert(written.includes("bad token") && !written.includes(world.calls[0]));
+  },
+);

@@ -1,0 +1,10 @@
+import { run } from "../support/run.ts";
+import { CERT } from "../support/oauth.ts";
+import { root } from "./support.ts";
+
+// A process reads its trust store once, and this one is shared with other tests.
+Deno.test("an embedding program brings its own store and authorization handler", () =>
+  run(Deno.execPath(), ["test", "-A", "--no-check", "tests/mcp/oauth_embedding.ts"], {
+    cwd: root,
+    env: { DENO_CERT: CERT },
+  }));
