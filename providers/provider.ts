@@ -8,6 +8,7 @@ import type {
   ModelUsage,
   ProviderDescription,
   Quote,
+  StderrWindow,
 } from "../lib/kernel/provider_port.ts";
 import type { GrantAccess } from "./mcp/oauth/types.ts";
 
@@ -15,6 +16,10 @@ import type { GrantAccess } from "./mcp/oauth/types.ts";
 export interface ServerProcess {
   /** Lowercase hex, or null when the run leaves no evidence. Hashing overlaps the server's start. */
   readonly executableSha256: Promise<string | null>;
+  /** Likewise of its launcher. */
+  launcherSha256(): Promise<string | null>;
+  /** What it wrote to stderr since the last time this was asked. */
+  takeStderr(): Promise<StderrWindow>;
   write(text: string): void;
   /** Ends the server's whole process group within its grace period. */
   stop(): Promise<void>;

@@ -5,7 +5,7 @@ import type { ServerListener, ServerProcess } from "../../providers/provider.ts"
 import { atDeadline } from "../lisp/runtime/deadline.ts";
 import { launchError, type LaunchRequest, resolveLaunch } from "./launch_resolve.ts";
 import { StderrTail } from "./launch_stderr.ts";
-import { selfCommand } from "./self.ts";
+import { launcherFile, selfCommand } from "./self.ts";
 
 export type { LaunchRequest };
 
@@ -33,7 +33,11 @@ export function prepareLaunch(request: LaunchRequest): PreparedLaunch {
     ...["--parent", `${Deno.pid}`, "--grace-ms", `${transport.grace_ms}`, "--cwd", cwd],
     ...["--", executable, ...transport.args],
   ];
-  const own = { ...Object.fromEntries(variables(LAUNCHER_ENV)), DENO_DISABLE_NODE_SHIM: "1" };
+  const own = {
+    ...Object.fromEntries(variables(LAUNCHER_ENV)),
+    DENO_DISABLE_NODE_SHIM: "1",
+    DENO_NO_UPDATE_CHECK: "1",
+  };
   const inherited = transport.inherit_environment ? variables(INHERITED) : [];
 
   return {
@@ -62,16 +66,33 @@ export function prepareLaunch(request: LaunchRequest): PreparedLaunch {
         const detail = `Starting it failed with ${(error as Error).name}.`;
         throw launchError("launcher_unavailable", request, detail);
       }
-      const hash = request.hashed ? hashFile(executable) : Promise.resolve(null);
-      const executableSha256 = hash.catch(() => {
-        const detail = "transport.command cannot be read, which recording its SHA-256 needs.";
-        throw launchError("executable_unavailable", request, detail);
-      });
-      // A start that fails for another reason never looks at the hash.
-      executableSha256.catch(() => {});
-      return { executableSha256, ...attach(child, transport, secrets, listener) };
+      const executableSha256 = digest(request, executable, "executable_unavailable");
+      const launcherHash = digest(
+        request,
+        request.launcher ?? launcherFile(),
+        "launcher_unavailable",
+      );
+      return {
+        executableSha256,
+        launcherSha256: () => launcherHash,
+        ...attach(child, transport, secrets, listener),
+      };
     },
   };
+}
+
+function digest(
+  request: LaunchRequest,
+  file: string | URL,
+  code: "executable_unavailable" | "launcher_unavailable",
+): Promise<string | null> {
+  if (!request.hashed) return Promise.resolve(null);
+  const hash = hashFile(file).catch(() => {
+    throw launchError(code, request, "It cannot be read, which recording its SHA-256 needs.");
+  });
+  // A start that fails for another reason never looks at the hash.
+  hash.catch(() => {});
+  return hash;
 }
 
 function attach(
@@ -79,17 +100,18 @@ function attach(
   transport: LaunchRequest["transport"],
   secrets: readonly string[],
   listener: ServerListener,
-): Pick<ServerProcess, "write" | "stop"> {
+): Pick<ServerProcess, "takeStderr" | "write" | "stop"> {
   const stdin = child.stdin.getWriter();
   const pipes = [child.stdout, child.stderr].map((pipe) => pipe.getReader({ mode: "byob" }));
   const [stdout, stderr] = pipes;
   const tail = new StderrTail(transport.stderr_bytes);
+  let recent = new StderrTail(transport.stderr_bytes);
   const ignore = () => {};
   // A server is of no use once a pipe has failed. Its exit is what gets reported.
   const giveUp = () => signal("SIGTERM");
   const drained = Promise.all([
     pump(stdout, (chunk) => listener.onStdout(chunk)).catch(giveUp),
-    pump(stderr, (chunk) => tail.push(chunk)).catch(giveUp),
+    pump(stderr, (chunk) => (tail.push(chunk), recent.push(chunk))).catch(giveUp),
   ]);
   function signal(name: Deno.Signal): void {
     try {
@@ -110,6 +132,11 @@ function attach(
 
   const encoder = new TextEncoder();
   return {
+    takeStderr() {
+      const taken = { text: recent.text(secrets), truncated: recent.truncated };
+      recent = new StderrTail(transport.stderr_bytes);
+      return Promise.resolve(taken);
+    },
     write(text) {
       stdin.write(encoder.encode(text)).catch(giveUp);
     },
@@ -143,7 +170,7 @@ function variables(names: readonly string[]): string[][] {
 }
 
 /** In pieces, so that a 100 MB runtime neither fills memory nor holds up the server's messages. */
-async function hashFile(path: string): Promise<string> {
+async function hashFile(path: string | URL): Promise<string> {
   using file = await Deno.open(path);
   const hash = (await import("node:crypto")).createHash("sha256");
   const buffer = new Uint8Array(1 << 20);

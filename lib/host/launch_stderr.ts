@@ -16,12 +16,16 @@ export class StderrTail {
     }
   }
 
+  get truncated(): boolean {
+    return this.#total > this.maxBytes;
+  }
+
   /** Leaves out the end of a secret whose start was cut off, as masking would not recognize it. */
   text(secrets: readonly string[]): string {
     const bytes = new Uint8Array(this.#held);
     this.#chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
     const text = new TextDecoder().decode(bytes.subarray(Math.max(0, this.#held - this.maxBytes)));
-    if (this.#total <= this.maxBytes) return text;
+    if (!this.truncated) return text;
     const rest = text.replace(/^\ufffd+/, "");
     return rest.slice(Math.max(0, ...secrets.map((secret) => overlap(secret, rest))));
   }

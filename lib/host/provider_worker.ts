@@ -79,6 +79,8 @@ function launch(alias: string) {
     executableSha256.catch(() => {});
     return {
       executableSha256,
+      launcherSha256: () => main.call("launcherSha256", id),
+      takeStderr: () => main.call("takeStderr", id),
       write: (text: string) => main.send("writeServer", id, text),
       stop: () => main.call("stopServer", id),
     };

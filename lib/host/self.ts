@@ -28,6 +28,11 @@ export function ownDeno(): string | null {
   return Deno.build.standalone ? null : Deno.execPath();
 }
 
+/** The file that holds our stdio launcher. */
+export function launcherFile(): string | URL {
+  return Deno.build.standalone ? Deno.execPath() : entryUrl("launcher");
+}
+
 /** The words that start our stdio launcher. */
 export function selfCommand(): string[] {
   const deno = ownDeno();

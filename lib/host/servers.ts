@@ -41,6 +41,9 @@ export class Servers {
         this.#running.set(id, server);
       },
       serverSha256: (id: number): Promise<string | null> => this.#running.get(id)!.executableSha256,
+      launcherSha256: (id: number) => this.#running.get(id)!.launcherSha256(),
+      takeStderr: (id: number) =>
+        this.#running.get(id)?.takeStderr() ?? { text: "", truncated: false },
       writeServer: (id: number, text: string): void => this.#running.get(id)?.write(text),
       stopServer: (id: number): Promise<void> => this.#stop(id),
     };

@@ -88,7 +88,7 @@ export class InspectionLog {
 
   /** Records the messages behind a call to an MCP server, each request with its response or not at all. */
   exchanges({ environment: { facts } }: Scope, id: number, wire: readonly WireExchange[]): void {
-    for (const { transport, request, response } of wire) {
+    for (const { transport, request, response, stderr } of wire) {
       const [sent, answer] = [parseJson(request) as JsonObject, parseJson(response)];
       const about = { capability_id: `capability-${id}`, request_id: sent.id as number };
       const place = { mission_name: facts.mission_name, transport };
@@ -97,6 +97,7 @@ export class InspectionLog {
         this.#lines.pop();
         return;
       }
+      if (stderr) this.#add("mcp-stderr", about, { ...place, ...stderr });
     }
   }
 

@@ -43,6 +43,13 @@ export interface WireExchange {
   readonly transport: string;
   readonly request: string;
   readonly response: string;
+  readonly stderr?: StderrWindow;
+}
+
+/** What a stdio server wrote to stderr, of which only the last `stderr_bytes` are kept. */
+export interface StderrWindow {
+  readonly text: string;
+  readonly truncated: boolean;
 }
 
 /** The most that a model call can use, known before dispatch. */

@@ -68,12 +68,21 @@ export async function connect(
           response: stringifyJson(response),
         })),
     };
-    const result = await within(
-      budget,
-      signal,
-      (timed) => session.transport.request(request, timed),
-    );
-    return valueOf(result, tool.outputSchema !== null);
+    try {
+      const result = await within(
+        budget,
+        signal,
+        (timed) => session.transport.request(request, timed),
+      );
+      return valueOf(result, tool.outputSchema !== null);
+    } finally {
+      if (wire?.length && session.server) {
+        const { text, truncated } = await session.server.takeStderr();
+        if (text || truncated) {
+          wire.push({ ...wire.pop()!, stderr: { text: context.mask(text), truncated } });
+        }
+      }
+    }
   }
 
   try {

@@ -105,14 +105,16 @@ export async function publicFacts(
     output_schema_hash: await hash(tool.outputSchema),
     http_headers_hash: await hash(tool.mirrors?.size ? [...tool.mirrors.keys()].sort() : null),
   })));
-  const { executableSha256 } = session;
+  const { executableSha256, launcherSha256 } = session;
   return canonicalJson({
     protocol: `mcp-${session.revision}`,
     transport: installation.transport.type,
     server_info_hash: await hash(session.serverInfo),
-    ...executableSha256 === null
-      ? {}
-      : { launcher_protocol_version: 1, server_executable_sha256: executableSha256 },
+    ...executableSha256 === null ? {} : {
+      launcher_protocol_version: 1,
+      launcher_sha256: launcherSha256,
+      server_executable_sha256: executableSha256,
+    },
     tools,
   });
 }

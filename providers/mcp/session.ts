@@ -2,7 +2,7 @@
 
 import type { McpInstallation, StdioTransport as StdioSettings } from "../../lib/config/plan.ts";
 import type { JsonObject } from "../../lib/json/mod.ts";
-import type { AcquireContext } from "../provider.ts";
+import type { AcquireContext, ServerProcess } from "../provider.ts";
 import { listTools } from "./catalog.ts";
 import { type Budget, failedBy, McpFailure, within } from "./failure.ts";
 import { type Greeting, handshake, initialize } from "./handshake.ts";
@@ -14,14 +14,17 @@ export interface Session extends Greeting {
   readonly transport: Transport;
   /** Every tool's definition, by upstream name. */
   readonly tools: ReadonlyMap<string, JsonObject>;
-  /** Null over HTTP, and when nothing records it. */
+  /** Null over HTTP. */
+  readonly server: ServerProcess | null;
+  /** Both are null over HTTP, and when nothing records them. */
   readonly executableSha256: string | null;
+  readonly launcherSha256: string | null;
 }
 
 /** What a session needs from the provider worker. */
 export type SessionContext = Pick<AcquireContext, "credential" | "grant" | "launch" | "signal">;
 
-type Greeted = Greeting & { readonly transport: Transport };
+type Greeted = Greeting & Pick<Session, "transport" | "server">;
 
 /** The time that one request may take. */
 export function requestBudget(ms: number): Budget {
@@ -47,15 +50,18 @@ export async function openSession(
       return greet(transport, greeting);
     });
   }
-  const { transport, revision } = greeted;
+  const { transport, revision, server } = greeted;
   try {
     const tools = await listTools((request) => {
       return within(budget, context.signal, (signal) => {
         return transport.request({ ...request, revision }, signal);
       });
     }, ceilings.max_catalog_tools);
-    const stdio = transport instanceof StdioTransport;
-    return { ...greeted, tools, executableSha256: stdio ? await transport.executableSha256 : null };
+    const executableSha256 = transport instanceof StdioTransport
+      ? await transport.executableSha256
+      : null;
+    const launcherSha256 = executableSha256 && await server!.launcherSha256();
+    return { ...greeted, tools, executableSha256, launcherSha256 };
   } catch (error) {
     return abandon(transport, error);
   }
@@ -71,7 +77,9 @@ function startServer(settings: StdioSettings, context: SessionContext): Promise<
   const env = Object.fromEntries(
     Object.entries(settings.env).map(([name, use]) => [name, context.credential(use.binding)]),
   );
-  const start = () => StdioTransport.start((listener) => context.launch(env, listener));
+  let server: ServerProcess;
+  const start = () =>
+    StdioTransport.start(async (listener) => server = await context.launch(env, listener));
   const budget = {
     ms: settings.start_timeout_ms,
     key: "transport.start_timeout_ms: a first start through npx or uvx downloads the server",
@@ -80,16 +88,27 @@ function startServer(settings: StdioSettings, context: SessionContext): Promise<
     const { protocol } = settings;
     const first = await start();
     try {
-      return await greet(first, handshake(first, protocol, { mayIgnoreProbe: true, signal }));
+      return await greet(
+        first,
+        handshake(first, protocol, { mayIgnoreProbe: true, signal }),
+        server,
+      );
     } catch (error) {
       // Some older servers die of a method that they do not know.
       if (protocol !== "auto" || !failedBy(error, "exited") || signal.aborted) throw error;
     }
     const second = await start();
-    return greet(second, initialize(second, LEGACY, signal));
+    return greet(second, initialize(second, LEGACY, signal), server);
   });
 }
 
-function greet(transport: Transport, greeting: Promise<Greeting>): Promise<Greeted> {
-  return greeting.then((made) => ({ ...made, transport }), (error) => abandon(transport, error));
+function greet(
+  transport: Transport,
+  greeting: Promise<Greeting>,
+  server: Session["server"] = null,
+): Promise<Greeted> {
+  return greeting.then(
+    (made) => ({ ...made, transport, server }),
+    (error) => abandon(transport, error),
+  );
 }
