@@ -19,8 +19,11 @@ export const LAUNCHER_WORD = "--stdio-launcher";
 export const VERSION: string = metadata.version;
 
 export function entryUrl(name: keyof typeof ENTRIES): URL {
-  const path = typeof PTC_BUNDLED === "undefined" ? `../../${ENTRIES[name]}` : `./${name}.js`;
-  return new URL(path, import.meta.url);
+  if (typeof PTC_BUNDLED !== "undefined") return new URL(`./${name}.js`, import.meta.url);
+  // Deno denies a confined worker its text imports when a link leads to the checkout.
+  const url = new URL(`../../${ENTRIES[name]}`, import.meta.url);
+  url.pathname = Deno.realPathSync(url).replaceAll("%", "%25");
+  return url;
 }
 
 /** The Deno that runs this program. A compiled binary runs nothing but its own `main.ts`. */
