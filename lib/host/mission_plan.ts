@@ -15,7 +15,8 @@ const workflow = (mission: string) =>
 (defn run [{:keys [program]}]
   (if (str/blank? program)
     {:outcome :returned
-     :value (agent.prompt/api (json/parse-string (kernel/mission-model-context ${mission})))}
+     :value (agent.prompt/api (json/parse-string (kernel/mission-model-context ${mission}))
+                              "A [write] cannot be undone.\\n")}
     (select-keys (kernel/eval-source ${mission} program)
                  [:outcome :value :prints :prints_truncated? :kind :reason :details :wrote?])))`;
 

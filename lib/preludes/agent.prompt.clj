@@ -19,7 +19,10 @@
     "A tool takes one map (? marks an optional key) and gives {:status :ok :value v} or "
     "{:status :error :reason r}. The shape after -> is that of v; where there is none, v is "
     "often {\"text\" [:string]}. Unwrap every call:\n"
-    "(defn ok [r] (if (= :ok (:status r)) (:value r) (fail r)))\n"
+    "(defn ok [r] (if (= :ok (:status r)) (:value r) (fail r)))\n"))
+
+(defn- turn-advice []
+  (str
     "Failing with the error of a read earns another turn. A [write] cannot be undone: after one, "
     "an error ends all writing.\n"))
 
@@ -30,14 +33,15 @@
        (when doc (str "\n  " (str/replace doc "\n" "\n  ")))))
 
 (defn api
-  "Gives the prompt's list of what a mission offers, from its parsed model context."
-  [{:keys [functions constants tools data]}]
+  "Gives the prompt's list of what a mission offers, from its parsed model context. The advice
+  follows the explanation of tools."
+  [{:keys [functions constants tools data]} advice]
   ;; Functions are the application's facade over its tools, so they hide them.
   (let [tools (when (empty? functions) tools)
         entries (concat functions constants tools data)]
     (if (empty? entries)
       "This mission has no functions, tools or data: use the language alone."
-      (str (when (seq tools) (tool-guide)) (str/join "\n" (map entry entries))))))
+      (str (when (seq tools) (str (tool-guide) advice)) (str/join "\n" (map entry entries))))))
 
 (defn initial-state
   "Gives the prompt state for a loop or phase with these options."
@@ -52,7 +56,7 @@
       (let [context (json/parse-string text)]
         (str (language)
              "\n\nAvailable API\n"
-             (api context)
+             (api context (turn-advice))
              (when (and (:result-contract? state) (:result context))
                (str "\n\nThe value you return must have this shape:\n" (:result context)))))
       text)))

@@ -295,6 +295,21 @@ Deno.test("over stdio a bad line gets an error, and closed input cancels and exi
   assert.match(files.read(`.ptc/envelopes/${files.list(".ptc/envelopes")[0]}`), /run_interrupted/);
 });
 
+Deno.test("over stdio SIGTERM lets a call under way be answered", async () => {
+  const reply = Promise.withResolvers();
+  await using model = startModelServer([() => reply.promise]);
+  using files = folder(asking(model.selector));
+  const child = spawnPtc(["serve", "a=ptc.json", ...HOST, "--stdio"], { cwd: files.dir });
+  const stdin = child.stdin.getWriter();
+  await stdin.write(new TextEncoder().encode(`${toolCall("a", '{"q":"slow?"}')}\n`));
+  await until(() => model.requests.length);
+  child.kill("SIGTERM");
+  setTimeout(() => reply.resolve({ text: "late" }), 100);
+  const { code, stdout } = await finished(child);
+  await stdin.close();
+  assert.deepEqual([code, JSON.parse(stdout).result.content[0].text], [0, '"late"']);
+});
+
 Deno.test("what cannot be served is refused at the start, with a remedy", async () => {
   using files = folder(application("1"));
   using taken = Deno.listen({ hostname: "127.0.0.1", port: 0 });
