@@ -57,7 +57,10 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       envelope,
       verbose,
     },
-    exclusive: [["input", "private-input"], ["output", "private-output"], ["record", "replay"]],
+    exclusive: [["input", "private-input"], ["output", "private-output"], ["record", "replay"], [
+      "authorize-mcp",
+      "replay",
+    ]],
     load: () => import("./run.ts"),
   },
   repl: {

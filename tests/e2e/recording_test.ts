@@ -109,17 +109,17 @@ Deno.test("timeouts, failures and cancelled calls replay alike", async () => {
 
 Deno.test("answers that race with time limits replay alike", async () => {
   const branch = (i) => {
-    const delays = Array.from({ length: 10 }, (_, k) => `"${(i * 31 + k * 17) % 70}"`).join(" ");
-    const program = `(pmap #(do (tool/slow {"ms" %}) (reduce + (range 20000))) [${delays}])`;
+    const delays = Array.from({ length: 10 }, (_, k) => `"${(i * 93 + k * 51) % 210}"`).join(" ");
+    const program = `(pmap #(do (tool/slow {"ms" %}) (reduce + (range 5000))) [${delays}])`;
     return `(fn [] [${ask(i % 2)} ${inMission(program)} (runtime/remaining) ${ask(i)}])`;
   };
   using app = await record(
     `(return (pcalls ${[0, 1, 2, 3, 4, 5, 6].map(branch).join(" ")}))`,
-    async () => ({ text: "ok", ...await sleep(Math.random() * 130) }),
+    async () => ({ text: "ok", ...await sleep(Math.random() * 390) }),
     {
       model: PRICED,
       hostLimits: { llm_cost_microusd: 1500 },
-      limits: { llm_request_timeout_ms: 100, evaluation_timeout_ms: 75 },
+      limits: { llm_request_timeout_ms: 300, evaluation_timeout_ms: 225 },
     },
   );
   assert(entries(app).some(({ type }) => type === "timeout"));
@@ -271,7 +271,9 @@ Deno.test("a recording that is cut, damaged, foreign or altered is refused", asy
   assert.match((await run("--replay", "nowhere")).stderr, /recording does not exist/);
   assert.match((await run("--record", "new/rec")).stderr, /destination_exists/);
   assert.match((await run("--record", "main.clj/rec")).stderr, /recording_destination_unavailable/);
-  assert.match((await run("--record", "a", "--replay", "0")).stderr, /conflicting_arguments/);
+  for (const option of ["--record", "--authorize-mcp"]) {
+    assert.match((await run(option, "a", "--replay", "0")).stderr, /conflicting_arguments/);
+  }
 
   using other = wired("1", { selector: "ollama:any" });
   const foreign = await other.ptc([...RUN, "--replay", app.path("0")]);

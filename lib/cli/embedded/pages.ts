@@ -16,17 +16,18 @@ import file11 from "../../../docs/limits.md" with { type: "text" };
 import file12 from "../../../docs/manifest.md" with { type: "text" };
 import file13 from "../../../docs/mcp.md" with { type: "text" };
 import file14 from "../../../docs/models.md" with { type: "text" };
-import file15 from "../../../docs/ptc-lisp.md" with { type: "text" };
-import file16 from "../../../docs/recording.md" with { type: "text" };
-import file17 from "../../../docs/repl.md" with { type: "text" };
-import file18 from "../../../docs/security.md" with { type: "text" };
-import file19 from "../../../docs/serving.md" with { type: "text" };
-import file20 from "../../../docs/traces.md" with { type: "text" };
-import file21 from "../../../docs/viewer.md" with { type: "text" };
-import file22 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
-import file23 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
-import file24 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
-import file25 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
+import file15 from "../../../docs/oauth.md" with { type: "text" };
+import file16 from "../../../docs/ptc-lisp.md" with { type: "text" };
+import file17 from "../../../docs/recording.md" with { type: "text" };
+import file18 from "../../../docs/repl.md" with { type: "text" };
+import file19 from "../../../docs/security.md" with { type: "text" };
+import file20 from "../../../docs/serving.md" with { type: "text" };
+import file21 from "../../../docs/traces.md" with { type: "text" };
+import file22 from "../../../docs/viewer.md" with { type: "text" };
+import file23 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
+import file24 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
+import file25 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
+import file26 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
 
 /** The manual's pages and the JSON Schemas, by name. */
 export const PAGES: Readonly<Record<string, string>> = {
@@ -45,15 +46,16 @@ export const PAGES: Readonly<Record<string, string>> = {
   "manifest": file12,
   "mcp": file13,
   "models": file14,
-  "ptc-lisp": file15,
-  "recording": file16,
-  "repl": file17,
-  "security": file18,
-  "serving": file19,
-  "traces": file20,
-  "viewer": file21,
-  "schema-envelope": file22,
-  "schema-host": file23,
-  "schema-manifest": file24,
-  "schema-project": file25,
+  "oauth": file15,
+  "ptc-lisp": file16,
+  "recording": file17,
+  "repl": file18,
+  "security": file19,
+  "serving": file20,
+  "traces": file21,
+  "viewer": file22,
+  "schema-envelope": file23,
+  "schema-host": file24,
+  "schema-manifest": file25,
+  "schema-project": file26,
 };
