@@ -3,6 +3,7 @@ import { openTarget } from "../config/target.ts";
 import { newToken } from "../serve/guard.ts";
 import { startViewer } from "../viewer/mod.ts";
 import type { Arguments } from "./arguments.ts";
+import { openBrowser } from "./browser.ts";
 import { Interruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
 import { printLine, printNotice } from "./terminal.ts";
@@ -23,7 +24,9 @@ export async function execute({ args }: Invocation): Promise<void> {
     throw refuse(`${args.operands[0]} is a manifest, not a project`, remedy);
   }
   const given = givenToken();
-  const made = !given && hostname === EVERYWHERE ? newToken() : undefined;
+  // Loopback is open to every user of the machine, and private evidence is its owner's alone.
+  const guarded = hostname === EVERYWHERE || project.viewer.private;
+  const made = !given && guarded ? newToken() : undefined;
   const port = portOf(args) ?? project.viewer.port;
   const viewer = startViewer(target, project, { hostname, port, token: given ?? made });
   using interruption = new Interruption();
@@ -36,9 +39,10 @@ export async function execute({ args }: Invocation): Promise<void> {
     );
   }
   if (given) printNotice("Add #token= and the value of PTC_VIEWER_TOKEN to this address.");
-  printLine(made ? `${url}#token=${made}` : url);
-  // A token would stand in the opener's command line, which other users can read.
-  if (project.viewer.open && !given && !made && Deno.stdout.isTerminal()) openBrowser(url);
+  const address = made ? `${url}#token=${made}` : url;
+  printLine(address);
+  const opens = project.viewer.open && !given && Deno.stdout.isTerminal();
+  using _signpost = opens ? openBrowser(address, made !== undefined) : undefined;
   await new Promise<void>((resolve) => interruption.onSignal = resolve);
   await viewer.close();
 }
@@ -61,14 +65,4 @@ function givenToken(): string | undefined {
     "PTC_VIEWER_TOKEN is not 32 to 512 printable ASCII characters without spaces",
     "Make one with `openssl rand -hex 32`, or unset it.",
   );
-}
-
-function openBrowser(url: string): void {
-  const opener = Deno.build.os === "darwin" ? "open" : "xdg-open";
-  const streams = { stdin: "null", stdout: "null", stderr: "null" } as const;
-  try {
-    new Deno.Command(opener, { args: [url], detached: true, ...streams }).spawn().unref();
-  } catch {
-    printNotice(`warning: ${opener} could not be started; open the address yourself`);
-  }
 }

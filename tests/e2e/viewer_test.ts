@@ -258,6 +258,14 @@ Deno.test("listening everywhere needs a token, which is made unless it is given"
   assert.ok(!(guarded.url + (await guarded.stop()).stderr).includes(own));
 });
 
+Deno.test("private evidence is behind a token on loopback too", async () => {
+  using app = withForeignTraces({ private: true });
+  await using viewer = await startViewer(app.dir);
+  assert.match(viewer.url, /^http:\/\/127\.0\.0\.1:\d+\/#token=[0-9a-f]{64}$/);
+  assert.equal(await statusFor(viewer.url, "localhost"), 401);
+  assert.equal((await viewer.get("runs")).rows.length, 2);
+});
+
 Deno.test("a REPL session keeps definitions and its capture until a new one is asked for", async () => {
   using app = withForeignTraces({ repl: true });
   await using viewer = await startViewer(app.dir);

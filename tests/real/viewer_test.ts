@@ -1,10 +1,10 @@
 /** The viewer in Chromium. With SCREENSHOTS=DIR, each view is saved there, light and dark. */
 
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { launchBrowser } from "../support/browser.ts";
-import { ROOT } from "../support/ptc.ts";
+import { PTC, ROOT } from "../support/ptc.ts";
 import { HOSTILE, projectFile, shopProject, startViewer } from "../support/viewer.ts";
 
 const SCREENSHOTS = Deno.env.get("SCREENSHOTS");
@@ -36,9 +36,11 @@ Deno.test("the viewer in Chromium", async (t) => {
   page.on("console", (message) => complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("dialog", (dialog) => (complaints.push("a script ran"), dialog.dismiss()));
-  page.on("request", (it) => it.url().startsWith(viewer.url) || complaints.push(it.url()));
+  const [home] = viewer.url.split("#");
+  page.on("request", (it) => it.url().startsWith(home) || complaints.push(it.url()));
+  await page.goto(viewer.url);
 
-  const open = (route) => page.goto(`${viewer.url}#/${route}`);
+  const open = (route) => page.goto(`${home}#/${route}`);
   const sees = (text, within = "main") => page.locator(within).getByText(text).first().waitFor();
   const press = (name) => page.getByRole("button", { name }).first().click();
   const follow = (name) => page.getByRole("link", { name }).first().click();
@@ -199,5 +201,30 @@ Deno.test("the viewer in Chromium", async (t) => {
     await page.goto(`${guarded.url}#token=${token}`);
     await sees("$0.0166");
     assert.equal(page.url(), `${guarded.url}#/`);
+  });
+
+  await t.step("the browser is sent there with no token on a command line", async () => {
+    shop.write("ptc-project.json", projectFile({ private: true, open: true }));
+    shop.write("bin/xdg-open", '#!/bin/sh\nprintf %s "$*" > opening && mv opening opened\n');
+    Deno.chmodSync(shop.path("bin/xdg-open"), 0o700);
+    const terminal = new Deno.Command("script", {
+      args: ["-qec", `exec ${PTC.join(" ")} viewer .`, "/dev/null"],
+      cwd: shop.dir,
+      env: { PATH: `${shop.path("bin")}:${Deno.env.get("PATH")}` },
+      stdin: "piped",
+      stdout: "null",
+    }).spawn();
+    try {
+      for (let i = 0; i < 400 && !existsSync(shop.path("opened")); i++) {
+        await page.waitForTimeout(50);
+      }
+      assert.equal(Deno.statSync(shop.read("opened")).mode & 0o777, 0o600);
+      await page.goto(`file://${shop.read("opened")}`, { waitUntil: "commit" });
+      await sees("$0.0166");
+    } finally {
+      await new Response("\x03").body.pipeTo(terminal.stdin);
+      await terminal.status;
+    }
+    assert.ok(!existsSync(shop.read("opened")));
   });
 });

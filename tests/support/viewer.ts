@@ -172,7 +172,10 @@ export async function startViewer(
   const reader = child.stdout.getReader();
   const url = new TextDecoder().decode((await reader.read()).value).trim();
   if (!url) assert.fail(await stderr);
-  const request = (path: string, init?: RequestInit) => fetch(new URL(path, url), init);
+  const token = url.split("#token=")[1];
+  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
+  const request = (path: string, init?: RequestInit) =>
+    fetch(new URL(path, url), { headers, ...init });
   const stop = async () => {
     child.kill("SIGINT");
     const { code } = await child.status;
