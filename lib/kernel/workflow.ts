@@ -2,7 +2,14 @@
 
 import { type Diagnostic, diagnostic, PtcError } from "../config/diagnostic.ts";
 import { canonicalJson, sha256Hex } from "../json/mod.ts";
-import { type CallFrame, type LispError, type Outcome, toJson, type Value } from "../lisp/mod.ts";
+import {
+  BranchFailure,
+  type CallFrame,
+  type LispError,
+  type Outcome,
+  toJson,
+  type Value,
+} from "../lisp/mod.ts";
 import { placeOf, type Unit } from "./bundles.ts";
 import type { Compiled } from "./compile.ts";
 import { contractFailure } from "./contracts.ts";
@@ -91,6 +98,11 @@ async function execute(run: Run, input: RunInput): Promise<string | undefined> {
     outcome = await workflow.bundle.call(entry, [input.value], options);
   } finally {
     await scope.waits.close();
+  }
+  // The run ends either way, and the value says more of why than the place where it was given.
+  if (outcome.status === "error" && outcome.error instanceof BranchFailure) {
+    const { error: { value, calls }, prints } = outcome;
+    outcome = { status: "failed", value, calls, prints };
   }
   if (outcome.status === "failed") {
     const kind = run.events && await failureKind(outcome.value);

@@ -3,6 +3,7 @@
 export * from "./api.ts";
 export * from "./core.ts";
 export { compileBundle } from "./components/bundle.ts";
+export { BranchFailure } from "./runtime/errors.ts";
 export { Program } from "./values/program.ts";
 export { toJson, toolArguments } from "./values/to_json.ts";
 export { retainedSize } from "./values/size.ts";

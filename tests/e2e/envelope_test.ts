@@ -95,3 +95,26 @@ for (const [status, name, files, command = ["run", "ptc.json"]] of FAILURES) {
     assert(!text.includes(app.dir));
   });
 }
+
+Deno.test("an envelope that cannot be published is status 74, and replaces nothing", async () => {
+  const squat = () => (app.write("e.json", "someone else's"), { text: "paid for" });
+  await using model = startModelServer([squat]);
+  using app = folder(withModel(model.selector));
+  const { code, stdout, stderr } = await app.ptc(["run", ...HOSTED, "--envelope", "e.json"]);
+  assert.deepEqual([code, JSON.parse(stdout).value.content], [74, "paid for"]);
+  assert.match(stderr, /the envelope could not be written\n {2}at e\.json/);
+  assert.equal(app.read("e.json"), "someone else's");
+  assert.deepEqual(app.list(), ["e.json", "host.json", "main.clj", "ptc.json"]);
+});
+
+Deno.test("a fail inside pmap ends the run with its own place and cause", async () => {
+  using own = folder(application('(pmap (fn [x]\n(fail {:why x})) ["late"])'));
+  const { stderr } = await own.ptc(["run", "ptc.json"]);
+  assert.match(stderr, /explicit_failure[^]*main\.clj:4:1[^]*\(fail \{:why "late"\}\)/);
+
+  await using model = startModelServer([() => new Response("{}", { status: 429 })]);
+  using app = folder(withModel(model.selector));
+  app.write("main.clj", `(ns main) (defn run [_] (pcalls #(fail ${ASK})))`);
+  const { envelope } = await withEnvelope(app, ["run", ...HOSTED]);
+  assert.equal(envelope.error.code, "llm_rate_limited");
+});

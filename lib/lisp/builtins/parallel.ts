@@ -1,5 +1,5 @@
 import { callable, pending, requirePausable } from "../runtime/call.ts";
-import { LispError } from "../runtime/errors.ts";
+import { BranchFailure, LispError } from "../runtime/errors.ts";
 import { Exit } from "../runtime/host.ts";
 import { chargeItems, hold, machine, tick } from "../runtime/machine.ts";
 import type { Builtin } from "../runtime/native.ts";
@@ -13,12 +13,12 @@ const DEFAULT_WORKERS = 8;
 
 type Name = "pmap" | "pcalls";
 
-function misplacedExit(name: Name, { status, value }: Exit): LispError {
-  return new LispError(
-    `${name}_error`,
-    `${status === "failed" ? "fail" : "return"} cannot be used inside ${name}; give a value and ` +
-      `act on it afterwards (it was given ${preview(value).text})`,
-  );
+function misplacedExit(name: Name, { status, value, calls }: Exit): LispError {
+  const message = `${status === "failed" ? "fail" : "return"} cannot be used inside ${name}; ` +
+    `give a value and act on it afterwards (it was given ${preview(value).text})`;
+  return status === "failed"
+    ? new BranchFailure(`${name}_error`, message, value, calls)
+    : new LispError(`${name}_error`, message);
 }
 
 /** Makes `count` calls on as many workers as there are free slots, and gives their values in order. */

@@ -67,6 +67,15 @@ export class LispError extends Error {
   }
 }
 
+/** The error for a `fail` inside `pmap` or `pcalls`. It keeps the value, and the place of the `fail`. */
+export class BranchFailure extends LispError {
+  constructor(kind: ErrorKind, message: string, readonly value: Value, calls: CallFrame[]) {
+    super(kind, message);
+    this.location = calls[0]?.location;
+    this.calls.push(...calls);
+  }
+}
+
 /** A value as messages show it: `string "abc"`, or `nil`. */
 export function mention(value: Value): string {
   return value === null ? "nil" : `${typeName(value)} ${preview(value, 60).text}`;
