@@ -7,7 +7,7 @@ import { startKernel } from "../host/session.ts";
 import { Interruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Progress } from "./progress.ts";
-import { printLine } from "./terminal.ts";
+import { printLine, printNotice } from "./terminal.ts";
 import { withSession } from "./with_session.ts";
 
 export async function execute(invocation: Invocation): Promise<void> {
@@ -43,6 +43,9 @@ export async function execute(invocation: Invocation): Promise<void> {
     output: args.get("output"),
     privateOutput: args.get("private-output"),
   });
+  if (args.has("inspect") && !delivery.artifacts.wants("trace")) {
+    printNotice("warning: without --trace-dir, ptc's own readers cannot open the inspection file");
+  }
   const [recordDir, replayDir] = [args.get("record"), args.get("replay")];
   if (delivery.artifacts.wants("trace") || recordDir || replayDir) plan = await withDigests(plan);
   const recorded = recordDir === undefined

@@ -78,12 +78,6 @@ export class Artifacts {
     if (inspect !== undefined && !inspect.endsWith(INSPECTION_SUFFIX)) {
       throw new PtcError("invalid_inspection_destination", { file: inspect });
     }
-    if (inspect !== undefined && !this.wants("trace")) {
-      throw new PtcError("invalid_inspection_destination", {
-        message: "an inspection file can be read only beside its run's trace",
-        remedy: "Pass --trace-dir DIR as well.",
-      });
-    }
     if (this.private && (output || !(resultOptional || this.wants("result")))) {
       throw new PtcError("private_destination_required");
     }

@@ -34,7 +34,9 @@ export class Delivery {
   /** What to ask of the kernel. From here on the run may have had effects. */
   begin(startedAt: number): RunRequest {
     this.report.members!.execution = { state: "incomplete" };
-    const [trace, inspect] = [this.artifacts.wants("trace"), this.artifacts.wants("inspection")];
+    const inspect = this.artifacts.wants("inspection");
+    // Inspection records are stamped by the event log.
+    const trace = inspect || this.artifacts.wants("trace");
     return { runId: this.report.runRef, startedAt, trace, inspect };
   }
 

@@ -171,10 +171,17 @@ Deno.test("a file that cannot be written to its end does not appear", async () =
   assert.deepEqual([trace, inspection], ["written", "failed"]);
 });
 
-Deno.test("--inspect is refused before the run unless it names a new file beside a trace", async () => {
+Deno.test("--inspect alone writes its file, and warns that readers need the trace", async () => {
+  using app = folder(application('(println "seen")'));
+  const { code, stderr } = await app.ptc(["run", "ptc.json", "--inspect", "a.inspection.jsonl"]);
+  assert.deepEqual([code, app.list()], [0, ["a.inspection.jsonl", "main.clj", "ptc.json"]]);
+  assert.match(app.read("a.inspection.jsonl"), /execution-prints.*seen|seen.*execution-prints/);
+  assert.match(stderr, /^warning: without --trace-dir/);
+});
+
+Deno.test("--inspect is refused before the run unless it names a new file", async () => {
   using app = folder({ ...FOLDERS, ...application("1"), "old.inspection.jsonl": "kept" });
   const cases = [
-    [["--inspect", "a.inspection.jsonl"], /Pass --trace-dir/],
     [["--trace-dir", "traces", "--inspect", "a.jsonl"], /End its name in \.inspection\.jsonl/],
     [["--trace-dir", "traces", "--inspect", "no/a.inspection.jsonl"], /directory_missing/],
     [["--trace-dir", "traces", "--inspect", "old.inspection.jsonl"], /destination_exists/],
