@@ -20,7 +20,9 @@ function compile(target: string, dir: string, names: string[], out: string): str
   const output = join(out, `ptc-${target}`);
   // Workers and lazy chunks are reached by computed names, which Deno cannot follow.
   const included = names.flatMap((name) => ["--include", name]);
-  const options = [...FLAGS, "--no-check", "--target", triple, "--output", output, ...included];
+  // The code cache would be a file of a known name in /tmp, where any user could plant bytecode.
+  const flags = [...FLAGS, "--no-check", "--no-code-cache"];
+  const options = [...flags, "--target", triple, "--output", output, ...included];
   const { success, stderr } = new Deno.Command(Deno.execPath(), {
     args: ["compile", ...options, "main.js"],
     cwd: dir,

@@ -31,7 +31,8 @@ Deno.test("a compiled binary embeds the whole bundle, with flags that never prom
   for (const name of ["env", "net", "read", "run", "write"]) {
     assert.deepEqual(metadata.permissions[`allow_${name}`], [], `${name} is unscoped`);
   }
-  assert.deepEqual(metadata.unstable_config.features, ["worker-options"]);
+  assert.deepEqual(metadata.unstable_config.features.sort(), ["no-legacy-abort", "worker-options"]);
+  assert.equal(metadata.code_cache_key, null);
   assert.deepEqual([metadata.ca_stores, metadata.node_modules], [null, null]);
 
   const embedded = binary.subarray(start);
