@@ -1,3 +1,4 @@
+import { parseEscapedKeys } from "./escaped_keys.ts";
 import { blankComments, diagnose, JsonError } from "./syntax.ts";
 import { float, integer, type Json, type JsonObject } from "./value.ts";
 
@@ -28,7 +29,7 @@ export function parseJson(source: string, options: ParseOptions = {}): Json {
   const scanned = scan(text, options.maxDepth ?? MAX_JSON_DEPTH);
   let holder: Json[];
   try {
-    holder = [JSON.parse(scanned.text)];
+    holder = [(scanned.escapedKey ? parseEscapedKeys : JSON.parse)(scanned.text)];
   } catch {
     throw diagnose(text);
   }
@@ -36,14 +37,20 @@ export function parseJson(source: string, options: ParseOptions = {}): Json {
   return holder[0];
 }
 
-function scan(text: string, maxDepth: number): { text: string; members: number; exact: Json[] } {
+type Scanned = { text: string; members: number; exact: Json[]; escapedKey: boolean };
+
+function scan(text: string, maxDepth: number): Scanned {
   const exact: Json[] = [];
   let [members, depth, copied, rewritten] = [0, 0, 0, ""];
+  let [quote, backslash, escapedKey] = [0, -1, false];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === 0x22) at = closingQuote(text, at);
-    else if (code === 0x3a) members++;
-    else if ((code | 0x20) === 0x7d) depth--;
+    if (code === 0x22) at = closingQuote(text, quote = at);
+    else if (code === 0x3a) {
+      members++;
+      if (backslash < quote && (backslash = text.indexOf("\\", quote)) < 0) backslash = text.length;
+      escapedKey ||= backslash < at;
+    } else if ((code | 0x20) === 0x7d) depth--;
     else if ((code | 0x20) === 0x7b) {
       if (++depth > maxDepth) {
         throw new JsonError("depth", `values are nested more than ${maxDepth} deep`, at);
@@ -66,7 +73,7 @@ function scan(text: string, maxDepth: number): { text: string; members: number; 
       copied = at + 1;
     }
   }
-  return { text: copied ? rewritten + text.slice(copied) : text, members, exact };
+  return { text: copied ? rewritten + text.slice(copied) : text, members, exact, escapedKey };
 }
 
 function closingQuote(text: string, at: number): number {

@@ -66,6 +66,11 @@ Deno.test("numbers keep their kind and every digit", () => {
   for (const text of ["01.0", "1.e2", "-", "1.0.0", "1e2e2", "[1.0 2.0]"]) fault(text);
 });
 
+Deno.test("a key with an escape is not mistaken for one with a backslash", () => {
+  const records = [{ a: 1, "\\": 2 }, { a: 1, "\n": [2n ** 70n] }, { a: 1, "\t": 2, "\\": 3 }];
+  assert.deepEqual(parseJson(stringifyJson(records)), records);
+});
+
 Deno.test("a fault has a reason and a place", () => {
   const duplicate = fault('{"a":[{"b":1,"\\u0062":2}]}');
   assert.deepEqual([duplicate.reason, duplicate.offset, duplicate.path], [
