@@ -2,6 +2,8 @@
 
 /** A long-lived process sees a new access token every hour or so; the oldest have expired. */
 const MAX_TOKENS = 256;
+/** A server's settings are credentials too, and masking `1`, `true` or `debug` would garble all text. */
+const SETTING = /^(\d{1,2}|true|false|yes|no|on|off|trace|debug|info|warn|warning|error)$/i;
 
 export class Masker {
   readonly #credentials = new Set<string>();
@@ -9,7 +11,7 @@ export class Masker {
   #forms?: string[];
 
   addCredential(secret: string): void {
-    this.#credentials.add(secret);
+    if (!SETTING.test(secret)) this.#credentials.add(secret);
     this.#forms = undefined;
   }
 

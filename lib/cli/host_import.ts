@@ -5,6 +5,7 @@ import { UPSTREAM_NAME } from "../../schemas/mcp.ts";
 import { hostFromText } from "../config/host.ts";
 import { type Binding, Bindings, freshName } from "../config/import/bindings.ts";
 import { readServerList, type ServerList, Unconvertible } from "../config/import/list.ts";
+import { repeats } from "../config/import/secrets.ts";
 import { transportOf } from "../config/import/transport.ts";
 import { PtcError } from "../config/mod.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/mod.ts";
@@ -98,10 +99,8 @@ function withTools(
   listed: SurveyedTool[],
   note: (text: string) => void,
 ): Imported {
-  const usable = listed.filter(({ name, definition }) =>
-    // A name that was masked repeats a secret.
-    UPSTREAM_NAME.test(name) && definition.name === JSON.stringify(name)
-  );
+  const secrets = server.bindings.flatMap(({ value }) => value ?? []);
+  const usable = listed.filter(({ name }) => UPSTREAM_NAME.test(name) && !repeats(name, secrets));
   const mapped = usable.slice(0, MAX_MAPPED_TOOLS);
   if (!mapped.length) throw new Unconvertible("The server lists no tool.");
   if (mapped.length < listed.length) {

@@ -68,7 +68,8 @@ export async function withServer<T>(
   work: (providers: Providers) => Promise<T>,
 ): Promise<T> {
   const application = { limits: host.limits, digests: null };
-  const plan = { host, hostDir: host.dir, envFile, application };
+  const bindsEnv = Object.values(selection.credentials).some((from) => "env" in from);
+  const plan = { host, hostDir: host.dir, envFile: bindsEnv ? envFile : null, application };
   const providers = new Providers(plan, [selection], () => {});
   try {
     await providers.check();

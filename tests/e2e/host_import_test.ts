@@ -89,7 +89,7 @@ Deno.test("an entry with a secret where none can be bound is left out, and no ot
   const harmless = [
     ["--key-file", "/etc/key.pem"],
     ["--max-tokens", "100"],
-    ["--no-auth", "data"],
+    ["--no-auth", "data", "registry.example/oauth-mcp:1.0"],
     ["--from", `git+https://git.example/keycloak-mcp@${"a1".repeat(20)}`],
     ["@modelcontextprotocol/server-sequentialthinking@2025.7.1", "--path", "~/notes"],
   ];
@@ -115,10 +115,11 @@ Deno.test("an entry with a secret where none can be bound is left out, and no ot
 
 Deno.test("only --connect starts servers; it maps reads and writes, and pins them", async () => {
   using app = folder({ "data/": "", "keys.env": "NOTE_KEY=hunter2-note" });
-  const files = deno(
+  const server = deno(
     `${ROOT}/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js`,
     app.path("data"),
   );
+  const files = { ...server, env: { LOG_MODE: "file" } };
   const failing = {
     command: "sh",
     args: ["-c", 'echo "$NOTE_KEY" | tee started >&2'],
@@ -145,16 +146,9 @@ Deno.test("only --connect starts servers; it maps reads and writes, and pins the
 });
 
 Deno.test("host pin shows what changed, and its pins are the ones that a run wants", async () => {
-  const server = `
-    for await (const text of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
-      const tools = JSON.parse(Deno.readTextFileSync("tools.json"));
-      const result = { supportedVersions: ["2026-07-28"], tools };
-      console.log(JSON.stringify({ jsonrpc: "2.0", id: JSON.parse(text.split("\\n")[0]).id, result }));
-    }`;
   const tool = (name, description) => ({ name, description, inputSchema: { type: "object" } });
   using app = folder({
-    "server.js": server,
-    "list.json": { mcpServers: { notes: deno("server.js") } },
+    "list.json": { mcpServers: { notes: deno(`${ROOT}/fixtures/servers/listed.ts`) } },
     "tools.json": [tool("getNote", "Reads."), tool("gone", "Goes."), tool("same", "Stays.")],
     "main.clj": "(ns main) (defn run [_] (return 1))",
     "ptc.json": {

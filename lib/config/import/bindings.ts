@@ -18,7 +18,10 @@ export interface Binding {
 
 /** `text` as an alias, or as the name of a credential or tool, that is not among `taken`. */
 export function freshName(text: string, taken: Iterable<string>): string {
-  const plain = text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/([a-z\d])([A-Z])/g, "$1_$2")
+  const plain = text.slice(0, 256).normalize("NFKD").replace(/\p{M}/gu, "").replace(
+    /([a-z\d])([A-Z])/g,
+    "$1_$2",
+  )
     .toLowerCase().replace(/[^a-z\d._-]+/g, "-").replace(/^[._-]+|[._-]+$/g, "");
   return unique(plain.replace(/^(?![a-z])/, "mcp-").replace(/-$/, "").slice(0, 120), [...taken]);
 }
@@ -65,13 +68,15 @@ export class Bindings {
     return this.#add(key, { declaration: { literal: value } });
   }
 
-  /** A secret that the server gets as `key`, and that the list has at `where`. */
+  /** A secret that the server gets as `key`, and that `where` names in a note. */
   secret(key: string, text: string, where: string): string {
     const [reference, name] = [...text.matchAll(REFERENCE)][0] ?? [];
     const variable = reference === text ? VARIABLE.exec(name) : null;
     if (variable) {
       const [, env, preset] = variable;
-      const advice = preset === undefined ? undefined : `its default at ${where}, if it is unset`;
+      const advice = preset === undefined
+        ? undefined
+        : `the default of ${where}, unless you have set it`;
       return this.#add(key, { declaration: { env }, advice, value: Deno.env.get(env) ?? preset });
     }
     if (reference === text && name.startsWith("input:")) {
@@ -94,7 +99,7 @@ export class Bindings {
     const known = reference === undefined || !value.includes("${");
     return this.#add(key, {
       declaration: { env },
-      advice: `the value at ${where}`,
+      advice: `the value of ${where}`,
       value: known ? value : undefined,
     });
   }

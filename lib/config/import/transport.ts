@@ -67,7 +67,7 @@ function stdio(entry: JsonObject, conversion: Conversion): JsonObject {
     } else if (!value) note(`${name} is left out, as it is empty.`);
     else if (!value.includes("${") && isSetting(name, value)) {
       env[name] = { binding: bindings.literal(name, value) };
-    } else env[name] = { binding: bindings.secret(name, value, `its variable ${name}`) };
+    } else env[name] = { binding: bindings.secret(name, value, `the entry's ${name}`) };
   }
 
   const cwd = entry.cwd == null
@@ -130,15 +130,15 @@ function http(entry: JsonObject, { bindings, note }: Conversion): JsonObject {
   }
   if (/\/sse\/?$/.test(endpoint)) note("If that address speaks only HTTP+SSE, ptc cannot use it.");
   const auth = textsIn(entry, "headers").flatMap(([header, text]): JsonObject[] => {
-    const where = `its header ${header}`;
+    const where = `the entry's ${header} header`;
     if (/^authorization$/i.test(header)) {
-      const [, scheme, value] = /^\s*(bearer|basic)\s+(\S.*?)\s*$/is.exec(text) ?? [];
+      const [, scheme, value] = /^(bearer|basic)\s+(.+)/is.exec(text.trim()) ?? [];
       if (!scheme) {
         throw new Unconvertible(
           "Write its Authorization header as Bearer or Basic, then the value.",
         );
       }
-      const binding = bindings.secret("token", value, `${where}, after ${scheme}`);
+      const binding = bindings.secret("token", value, `${where}, without "${scheme}"`);
       return [{ scheme: scheme.toLowerCase(), binding }];
     }
     if (text.trim() && !RESERVED_HEADER.test(header)) {

@@ -6,8 +6,6 @@ import type { Authority } from "../auth.ts";
 import { McpFailure, unlessAborted } from "../failure.ts";
 import type { GrantAccess } from "./types.ts";
 
-const AGAIN = "Authorize again, with `ptc auth login` or --authorize-mcp.";
-
 export function oauthAuthority({ scope_ceiling }: OAuthDeclaration, grant: GrantAccess): Authority {
   const generations = new WeakMap<object, number>();
   return {
@@ -42,13 +40,11 @@ export function oauthAuthority({ scope_ceiling }: OAuthDeclaration, grant: Grant
           "The server refused the token, and that could not be recorded. Check the grant store.",
         );
       }
-      return new McpFailure(
-        "unauthorized",
-        scopes ? `The server wants more scopes than the grant has. ${AGAIN}` : (
-          "The server rejected the access token. The next request renews it if it can. " +
-          `Otherwise: ${AGAIN}`
-        ),
-      );
+      const problem = scopes
+        ? "The server wants more scopes than the grant has."
+        : "The server rejected the access token. Try again, which renews it if that is possible.";
+      const remedy = "To authorize anew, run `ptc auth login` or pass --authorize-mcp.";
+      return new McpFailure("unauthorized", `${problem} ${remedy}`);
     },
   };
 }
