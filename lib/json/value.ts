@@ -21,8 +21,7 @@ export function float(value: number): number | WholeFloat {
 
 /** The one form of the integer `value`. */
 export function integer(value: bigint): number | bigint {
-  const small = Number(value);
-  return Number.isSafeInteger(small) ? small : value;
+  return value <= 9007199254740991n && value >= -9007199254740991n ? Number(value) : value;
 }
 
 /** Whether `value` is a plain object, as opposed to an array or an instance of a class. */

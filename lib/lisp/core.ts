@@ -6,7 +6,7 @@ export * from "./values/kinds.ts";
 export { Keyword, keyword } from "./values/keyword.ts";
 export * from "./values/vector.ts";
 export * from "./values/map.ts";
-export { Dict, MapBuilder } from "./values/dict.ts";
+export { Dict, MapBuilder, pairUp } from "./values/dict.ts";
 export type { Comparator } from "./values/key_table.ts";
 export * from "./values/set.ts";
 export * from "./values/seq.ts";

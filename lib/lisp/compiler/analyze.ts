@@ -145,6 +145,8 @@ export function call(callee: Node, args: readonly Node[], at: Span): Node {
     return callBuiltin("apply", [callee, perform(operations.makeVector, args, at)], at);
   }
   const { name, implementation } = native;
+  const known = implementation.folds && constantValues(args);
+  if (known) return constant(implementation.runAll!(known));
   if (args.length > 2 && args.length < 16 && (name === "+" || name === "-" || name === "*")) {
     return args.reduce((left, right) => call(callee, [left, right], at));
   }

@@ -185,7 +185,7 @@ class Emitter {
   /** Finishes the call whose result is in `code`. */
   private finish({ code }: Operand): void {
     const wait = this.mode === "steps" ? `${code}=yield ${code}` : "throw ABANDON";
-    this.lines.push(`if(typeof ${code}==="object"&&${code}!==null&&${code}.next===NEXT)${wait};`);
+    this.lines.push(`if(${code} instanceof Pending)${wait};`);
   }
 
   /** Evaluates nodes in order, holding each value while the later ones run. */
@@ -260,9 +260,7 @@ class Emitter {
     const direct = `${this.table(operation.run)}(${operation.all ? `[${list}]` : list})`;
     const result = { code: this.temporary() };
     this.place(at);
-    const fast = operation.steps
-      ? undefined
-      : inline(operation.inline, result.code, operands, direct);
+    const fast = inline(operation.inline, result.code, operands, direct);
     this.lines.push(fast ?? `${result.code}=${direct};`);
     if (operation.steps) this.finish(result);
     return result;

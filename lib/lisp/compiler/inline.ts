@@ -69,6 +69,19 @@ const get: Template = (to, [{ code: from }, key], slow) =>
   `${to}=${from}!==null&&(${from}).constructor===Object?${from}[${key.member()}]:` +
     `${from} instanceof Dict?${from}.get(${key.code}):undefined;if(${to}===undefined)${to}=${slow};`;
 
+/** Reads an array at the constant `index`, or else at its second operand. */
+function element(index?: number): Template {
+  return (to, [{ code: from }, key], slow) => {
+    const at = index ?? key.code;
+    const isIndex = index !== undefined || key.small ? "" : `&&typeof ${at}==="number"`;
+    return `if(!(isArray(${from})${isIndex}&&(${to}=${from}[${at}])!==undefined))${to}=${slow};`;
+  };
+}
+
+function ofArray(result: (array: string) => string): Template {
+  return (to, [{ code }], slow) => `${to}=isArray(${code})?${result(code)}:${slow};`;
+}
+
 const TEMPLATES = new Map<string | undefined, Template>([
   ["+", arithmetic("+")],
   ["-", arithmetic("-")],
@@ -92,10 +105,16 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["not", (to, [{ code }]) => `${to}=${code}===null||${code}===false;`],
   ["nil?", (to, [{ code }]) => `${to}=${code}===null;`],
   ["some?", (to, [{ code }]) => `${to}=${code}!==null;`],
-  ["get", get],
+  ["get", (to, args, slow) => get(to, args, slow) ?? element()(to, args, slow)],
+  ["nth", element()],
+  ["first", element(0)],
+  ["second", element(1)],
+  ["count", ofArray((array) => `${array}.length`)],
+  ["empty?", ofArray((array) => `${array}.length===0`)],
+  ["sequential", ofArray((array) => array)],
 ]);
 
-const LIGHT = new Set("/ min max abs count contains? empty? ==".split(" "));
+const LIGHT = new Set("/ min max abs contains? ==".split(" "));
 
 /** Whether the builtin `name` allocates nothing worth counting. */
 export function isLight(name: string): boolean {

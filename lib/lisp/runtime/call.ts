@@ -1,3 +1,4 @@
+import { Dict } from "../values/dict.ts";
 import { Keyword } from "../values/keyword.ts";
 import { isMap } from "../values/map.ts";
 import { lookup } from "../values/seq.ts";
@@ -7,13 +8,13 @@ import { isVector } from "../values/vector.ts";
 import { LispError, mention } from "./errors.ts";
 import { machine } from "./machine.ts";
 
-/** The `next` method of every generator. */
-export const NEXT: unknown = Object.getPrototypeOf(function* () {}).prototype.next;
+/** Every generator is an instance of this, which is quicker to test than any property. */
+export function Pending(): void {}
+Pending.prototype = Object.getPrototypeOf(function* () {}).prototype;
 
 /** Whether a call has yet to finish. */
 export function pending<T>(result: T | Steps<T>): result is Steps<T> {
-  return typeof result === "object" && result !== null &&
-    (result as { next?: unknown }).next === NEXT;
+  return result instanceof Pending;
 }
 
 /** "1 argument", "2 arguments". */
@@ -30,7 +31,8 @@ class KeywordCall implements Callee {
 
   run(from: Value, otherwise: Value = null): Value {
     let found: Value | undefined;
-    if (this.direct && from?.constructor === Object) {
+    if (from instanceof Dict) found = from.get(this.key);
+    else if (this.direct && from?.constructor === Object) {
       found = (from as Record<string, Value>)[this.key.name];
     }
     if (found === undefined) found = lookup(from, this.key);

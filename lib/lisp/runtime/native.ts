@@ -20,6 +20,8 @@ export interface Implementation {
   constant?(): Value;
   /** A symbol written as its first argument is passed as a name, as in `(doc map)`. */
   readonly quotesName?: boolean;
+  /** Its `runAll` cannot fail and gives a value without state, so constant calls are made once. */
+  readonly folds?: boolean;
 }
 
 /** The one declaration of a builtin. Its methods are called without `this`. */
@@ -64,6 +66,34 @@ function release(result: Result, top: number): Result {
   if (pending(result)) return releasing(result, top);
   machine.top = top;
   return result;
+}
+
+class DirectCall implements Callee {
+  constructor(protected readonly target: Callee["run"]) {}
+
+  run(...args: Value[]): Result {
+    const top = enter();
+    return release(this.target(...args), top);
+  }
+}
+
+class UnaryCall extends DirectCall {
+  override run(x: Value): Result {
+    const top = enter();
+    return release(this.target(x), top);
+  }
+}
+
+class BinaryCall extends DirectCall {
+  override run(x: Value, y: Value): Result {
+    const top = enter();
+    return release(this.target(x, y), top);
+  }
+}
+
+function enter(): number {
+  spend(1);
+  return machine.top;
 }
 
 /** A builtin, or a function that one makes, as a value. */
@@ -117,12 +147,10 @@ export class Native extends Fn {
     if (!method) throw this.arityError(count);
     if (method === "runAll" || method === "stepsAll") return { run: (...args) => this.apply(args) };
     const target = this.implementation[method]!;
-    return {
-      run(...args) {
-        spend(1);
-        const { top } = machine;
-        return release(target(...args), top);
-      },
-    };
+    return count === 1
+      ? new UnaryCall(target)
+      : count === 2
+      ? new BinaryCall(target)
+      : new DirectCall(target);
   }
 }

@@ -73,6 +73,7 @@ export const get: Operation = {
 /** What a vector pattern takes apart. Only one with a rest takes a map or a set. */
 export const sequential: Operation = {
   light: true,
+  inline: "sequential",
   run(value: Value, hasRest: boolean) {
     if (isVector(value) || value instanceof Stream) return value;
     const unordered = isMap(value) || value instanceof LispSet;
@@ -88,6 +89,7 @@ export const sequential: Operation = {
 
 export const itemAt: Operation = {
   light: true,
+  inline: "nth",
   run: (from: Vector | Stream, index: number) =>
     isVector(from) ? vectorGet(from, index) ?? null : finishNow(from.at(index)),
 };

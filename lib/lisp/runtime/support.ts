@@ -3,7 +3,7 @@ import type { Span } from "../syntax/form.ts";
 import { Dict } from "../values/dict.ts";
 import { items } from "../values/seq.ts";
 import { Endless } from "../values/types.ts";
-import { callable, NEXT } from "./call.ts";
+import { callable, Pending } from "./call.ts";
 import { attempt, Closure, Overloads } from "./closure.ts";
 import { asLispError, LispError, tooDeep } from "./errors.ts";
 import { readCell } from "./globals.ts";
@@ -42,9 +42,10 @@ let names: object | undefined;
 export function support(): object {
   return names ??= {
     m: machine,
+    isArray: Array.isArray,
     isInt: Number.isSafeInteger,
     ABANDON,
-    NEXT,
+    Pending,
     Closure,
     Dict,
     Endless,

@@ -8,7 +8,7 @@ import { LispSet } from "./set.ts";
 import { type LispMap, Opaque, Sym, type Value } from "./types.ts";
 import { isVector, vectorGet, vectorItems } from "./vector.ts";
 
-/** Whether `===` decides {@linkcode sameKey} for `value`, so that it can key a native `Map`. */
+/** Whether `===` decides {@linkcode sameKey} for `value`. */
 export function isAtom(value: Value): boolean {
   return typeof value !== "object" || value === null || value instanceof Keyword;
 }
@@ -72,20 +72,40 @@ function mix(code: number, next: number): number {
   return (mixed ^ (mixed >>> 15)) & 0x3fffffff;
 }
 
-function hashText(text: string, seed: number): number {
+/** Unknown to programs, so that no data can be made to collide. No order depends on a code. */
+const SEED = Math.random() * 2 ** 30 | 0;
+
+function hashText(text: string, kind: number): number {
   spend(text.length >>> 2);
-  let code = seed;
-  for (let i = 0; i < text.length; i++) code = Math.imul(code ^ text.charCodeAt(i), 0x01000193);
+  let code = SEED ^ kind;
+  for (let i = 0; i < text.length; i++) {
+    code = Math.imul(code ^ text.charCodeAt(i), 0x5bd1e995);
+    code ^= code >>> 15;
+  }
   return mix(code, text.length);
 }
 
 /** A code that is alike for values that are the same key. */
 export function hash(value: Value): number {
   if (typeof value === "string") return hashText(value, 1);
-  if (typeof value === "number" && (value | 0) === value) return mix(0x2545f491, value);
+  if (typeof value === "number") {
+    return (value | 0) === value ? mix(mix(SEED, value), 0) : hashDouble(value);
+  }
+  if (value instanceof Keyword) return value.code ||= hashText(value.name, 3);
+  return hashOther(value);
+}
+
+let floatBits: DataView | undefined;
+
+function hashDouble(value: number): number {
+  (floatBits ??= new DataView(new ArrayBuffer(8))).setFloat64(0, value);
+  return Number.isNaN(value) ? 0 : mix(mix(SEED, floatBits.getInt32(0)), floatBits.getInt32(4));
+}
+
+function hashOther(value: Value): number {
   if (typeof value === "bigint") return hashText(value.toString(16), 2);
   if (typeof value !== "object" || value === null) return hashText(String(value), 2);
-  if (value instanceof Keyword || value instanceof Sym) return hashText(value.name, 3);
+  if (value instanceof Sym) return hashText(value.name, 3);
   if (value instanceof WholeFloat) return mix(4, hash(value.value));
   if (isVector(value)) {
     spend(value.length + 1);

@@ -1,6 +1,8 @@
 import { charge, spend } from "../runtime/machine.ts";
 import { keyOrder } from "./compare.ts";
-import { hash, isAtom, sameKey } from "./equality.ts";
+import { isAtom, sameKey } from "./equality.ts";
+import { KeyIndex } from "./key_index.ts";
+import { Keyword } from "./keyword.ts";
 import type { Value } from "./types.ts";
 
 /** A custom key order. Keys that it ranks alike are one key. */
@@ -10,28 +12,25 @@ export interface Comparator {
   readonly source: Value;
 }
 
+/** A map of up to this many keys is a record: it is copied whole, and shares its table with others. */
+export const FEW_KEYS = 32;
 /** Up to this many keys are searched one by one. */
-export const FEW_KEYS = 12;
+const SEARCHED = 12;
 const KEY_BYTES = 24;
-
-/** Whether a native `Map` indexes `key` well. V8 hashes only part of a bigint or a very long string. */
-function isIndexable(key: Value): boolean {
-  return typeof key === "string" ? key.length < 16_000 : typeof key !== "bigint" && isAtom(key);
-}
 
 /** Gives each key a slot number. It only grows, so the versions of a map can share one. */
 export class KeyTable {
   /** The comparator, unless it is the usual order. */
   readonly custom: Comparator | undefined;
-  private atoms: Map<Value, number> | undefined;
-  private hashed: Map<number, number[]> | undefined;
-  private lastKey: Value | undefined;
-  private lastSlot = -1;
+  /** Without any, a string need not be sought as a keyword. */
+  hasKeywords: boolean;
+  private index: KeyIndex | undefined;
   private order: number[] | undefined;
 
   /** @param keys Distinct keys, already in order if there is a comparator. */
   constructor(readonly keys: Value[], readonly comparator?: Comparator) {
     this.custom = comparator?.source === null ? undefined : comparator;
+    this.hasKeywords = keys.some(isKeyword);
     if (this.custom) this.order = keys.map((_, slot) => slot);
   }
 
@@ -43,21 +42,8 @@ export class KeyTable {
       const rank = this.rank(key);
       return rank < 0 ? -1 : this.order![rank];
     }
-    if (keys.length <= FEW_KEYS) {
-      for (let slot = 0; slot < keys.length; slot++) if (keys[slot] === key) return slot;
-      return isAtom(key) ? -1 : keys.findIndex((other) => sameKey(other, key));
-    }
-    if (!this.atoms) {
-      this.atoms = new Map();
-      for (let slot = 0; slot < keys.length; slot++) this.index(keys[slot], slot);
-    }
-    // An update looks its key up several times in a row.
-    if (key === this.lastKey) return this.lastSlot;
-    const slot = isIndexable(key)
-      ? this.atoms.get(key)
-      : this.hashed?.get(hash(key))?.find((slot) => sameKey(keys[slot], key));
-    this.lastKey = key;
-    return this.lastSlot = slot ?? -1;
+    if (keys.length > SEARCHED) return (this.index ??= new KeyIndex(keys)).find(key);
+    return isAtom(key) ? keys.indexOf(key) : search(keys, key);
   }
 
   /** Gives the next slot to a key that has none. */
@@ -65,9 +51,9 @@ export class KeyTable {
     charge(KEY_BYTES);
     const slot = this.keys.length;
     if (this.custom) this.order!.splice(~this.rank(key), 0, slot);
-    else if (this.atoms) this.index(key, slot);
+    else this.index?.add(key);
     this.keys.push(key);
-    this.lastKey = undefined;
+    this.hasKeywords ||= isKeyword(key);
     return slot;
   }
 
@@ -90,14 +76,6 @@ export class KeyTable {
     return custom ? custom.compare(keys[a], keys[b]) : keyOrder(keys[a], keys[b]);
   }
 
-  private index(key: Value, slot: number): void {
-    if (isIndexable(key)) return void this.atoms!.set(key, slot);
-    const code = hash(key);
-    const bucket = (this.hashed ??= new Map()).get(code);
-    if (bucket) bucket.push(slot);
-    else this.hashed.set(code, [slot]);
-  }
-
   /** The position of `key` in the custom order, or the complement of where it belongs. */
   private rank(key: Value): number {
     let low = 0;
@@ -113,20 +91,57 @@ export class KeyTable {
   }
 }
 
-const recent: (KeyTable | undefined)[] = [];
+function isKeyword(key: Value): boolean {
+  return key instanceof Keyword;
+}
+
+function search(keys: readonly Value[], key: Value): number {
+  for (let slot = 0; slot < keys.length; slot++) if (sameKey(keys[slot], key)) return slot;
+  return -1;
+}
+
+/** How many tables of each size are remembered. */
+const REMEMBERED = 4;
+const MAX_REMEMBERED_KEY = 256;
+const recent: KeyTable[][] = [];
+
+function startsWith(keys: readonly Value[], start: readonly Value[]): boolean {
+  for (let i = start.length - 1; i >= 0; i--) if (keys[i] !== start[i]) return false;
+  return true;
+}
+
+/** A recent record's table with just `keys`, and then `last` if that is given. */
+export function recentTable(keys: readonly Value[], last?: Value): KeyTable | undefined {
+  const tables = recent[last === undefined ? keys.length : keys.length + 1];
+  for (let i = 0; tables !== undefined && i < tables.length; i++) {
+    const known = tables[i].keys;
+    if ((last === undefined || known[keys.length] === last) && startsWith(known, keys)) {
+      return tables[i];
+    }
+  }
+}
+
+/** Whether these keys are few and small enough to outlive the evaluation that made them. */
+export function mayRemember(keys: readonly Value[]): boolean {
+  return keys.length <= FEW_KEYS &&
+    keys.every((key) =>
+      typeof key === "string"
+        ? key.length <= MAX_REMEMBERED_KEY
+        : typeof key !== "bigint" && isAtom(key)
+    );
+}
 
 /**
  * A table of distinct `keys`. Records in a row tend to have the same few, and then share a table
  * and its sorted order. No map adds to a table that small.
  */
 export function tableOf(keys: Value[]): KeyTable {
-  const { length } = keys;
-  if (length > FEW_KEYS) return new KeyTable(keys);
-  const last = recent[length];
-  let same = 0;
-  if (last) { while (same < length && keys[same] === last.keys[same]) same++; }
-  if (last && same === length) return last;
+  const known = recentTable(keys);
+  if (known) return known;
   const table = new KeyTable(keys);
-  if (keys.every(isAtom)) recent[length] = table;
+  if (mayRemember(keys)) {
+    const tables = recent[keys.length] ??= [];
+    if (tables.unshift(table) > REMEMBERED) tables.pop();
+  }
   return table;
 }

@@ -4,6 +4,8 @@ import { LispError } from "../runtime/errors.ts";
 export class Keyword {
   /** The name with underscores for hyphens, when that differs. */
   readonly underscored: string | undefined;
+  /** Its hash code, or 0 until that is needed. */
+  code = 0;
 
   /** @param name The text after the colon, with its namespace. */
   constructor(readonly name: string) {

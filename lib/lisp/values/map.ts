@@ -14,9 +14,10 @@ const converted = new WeakMap<Fields, Dict>();
 
 /** The map as a `Dict`. A large object is converted only once. */
 export function asDict(map: LispMap): Dict {
-  if (map instanceof Dict) return map;
-  const known = converted.get(map);
-  if (known) return known;
+  return map instanceof Dict ? map : converted.get(map) ?? convert(map);
+}
+
+function convert(map: Fields): Dict {
   const keys = Object.keys(map);
   chargeItems(keys.length * 2);
   const dict = new Dict(
@@ -42,9 +43,10 @@ export function mapGetExact(map: LispMap, key: Value): Value | undefined {
 function otherSpelling(map: LispMap, key: Value): Value | undefined {
   const isKeyword = key instanceof Keyword;
   if (!isKeyword && typeof key !== "string") return undefined;
-  if (map instanceof Dict && map.table.custom) return undefined;
+  const table = map instanceof Dict ? map.table : undefined;
+  if (table?.custom) return undefined;
   if (!isKeyword) spend(key.length >>> 5);
-  const twin = isKeyword ? key.name : existingKeyword(key);
+  const twin = isKeyword ? key.name : table?.hasKeywords ? existingKeyword(key) : undefined;
   if (twin !== undefined && mapGetExact(map, twin) !== undefined) return twin;
   const name = isKeyword ? key.underscored : key.includes("-") ? key.replaceAll("-", "_") : null;
   return name && mapGetExact(map, name) !== undefined ? name : undefined;
@@ -65,7 +67,10 @@ export function mapGet(map: LispMap, key: Value): Value | undefined {
 
 /** `assoc`: replaces the entry that `get` would find, or adds one. */
 export function mapSet(map: LispMap, key: Value, value: Value): Dict {
-  return asDict(map).set(mapFindKey(map, key) ?? key, value);
+  const dict = asDict(map);
+  const slot = dict.table.find(key);
+  const other = dict.valueAt(slot) === undefined ? otherSpelling(dict, key) : undefined;
+  return other === undefined ? dict.set(key, value, slot) : dict.set(other, value);
 }
 
 /** `dissoc`: removes the entry that `get` would find. */

@@ -41,7 +41,7 @@ export function count(value: Value, who: string): number {
 
 /** `get`: what a map, set, vector or string holds under `key`, or `undefined`. */
 export function lookup(from: Value, key: Value): Value | undefined {
-  if (isMap(from)) return mapGet(from, key);
+  if (!Array.isArray(from) && isMap(from)) return mapGet(from, key);
   if (from instanceof LispSet) return from.has(key) ? key : undefined;
   // Division gives floats, so a whole one serves as an index.
   if (key instanceof WholeFloat) key = key.value;

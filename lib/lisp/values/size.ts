@@ -19,11 +19,17 @@ export const SHARED_INTEGER = 256;
 /** One string is often in a few places at once: a variable, an argument, a result. */
 const REFERENCES_PER_COPY = 4;
 
+/** The least integer that does not fit 64 bits, 128 bits, and so on. */
+const bounds: bigint[] = [];
+
 /** The bytes of a large integer: the least power of two that is enough. */
 export function bigintBytes(value: bigint): number {
-  let bits = 64;
-  while (BigInt.asIntN(bits, value) !== value) bits *= 2;
-  return bits / 8;
+  // Comparing allocates nothing.
+  if (value < 0x8000000000000000n && value >= -0x8000000000000000n) return 8;
+  const magnitude = value < 0n ? ~value : value;
+  let level = 1;
+  while (magnitude >= (bounds[level] ??= 1n << BigInt((64 << level) - 1))) level++;
+  return 8 << level;
 }
 
 /** Adds up storage without recursion, and stops once it passes `limit`. */

@@ -1,5 +1,5 @@
 import { charge, chargeItems } from "../runtime/machine.ts";
-import { Trie } from "./trie.ts";
+import { copyWith, Trie } from "./trie.ts";
 import type { Value, Vector } from "./types.ts";
 
 /** Up to this length, copying an array is cheaper than sharing it. */
@@ -98,7 +98,7 @@ function put(vec: Vec, position: number, value: Value, start: number, end: numbe
 export function vectorPush(vector: Vector, value: Value): Vector {
   if (!(vector instanceof Vec) && vector.length < SMALL) {
     chargeItems(vector.length + 1);
-    return vector.toSpliced(vector.length, 0, value);
+    return copyWith(vector, vector.length, value);
   }
   const vec = asVec(vector);
   return put(vec, vec.end, value, vec.start, vec.end + 1);
@@ -119,7 +119,7 @@ export function vectorSet(vector: Vector, index: number, value: Value): Vector {
   if (index === vector.length) return vectorPush(vector, value);
   if (!(vector instanceof Vec) && vector.length <= SMALL) {
     chargeItems(vector.length);
-    return vector.with(index, value);
+    return copyWith(vector, index, value);
   }
   const vec = asVec(vector);
   return put(vec, vec.start + index, value, vec.start, vec.end);

@@ -21,15 +21,23 @@ export function callback(f: Value, count: number, who: string): Callee {
   return callable(f, count);
 }
 
-/** Calls `f` with any arguments, and prepares the usual counts only once. */
-export function caller(f: Value): (args: readonly Value[]) => Result {
-  let unary: Callee | undefined;
-  let binary: Callee | undefined;
-  return (args) => {
-    if (args.length === 1) return (unary ??= callable(f, 1)).run(args[0]);
-    if (args.length === 2) return (binary ??= callable(f, 2)).run(args[0], args[1]);
-    return apply(f, args);
-  };
+/** Calls a function with any arguments, and prepares the usual counts only once. */
+export class Caller {
+  private unary: Callee | undefined;
+  private binary: Callee | undefined;
+
+  constructor(private readonly f: Value) {}
+
+  /** Calls it with one argument or two. */
+  few(x: Value, y?: Value): Result {
+    if (y === undefined) return (this.unary ??= callable(this.f, 1)).run(x);
+    return (this.binary ??= callable(this.f, 2)).run(x, y);
+  }
+
+  all(args: readonly Value[]): Result {
+    if (args.length === 1) return this.few(args[0]);
+    return args.length === 2 ? this.few(args[0], args[1]) : apply(this.f, args);
+  }
 }
 
 /** A function of one item, for which a string stands for the field of that name. */

@@ -7,13 +7,11 @@ import {
   isMap,
   isVector,
   items,
-  Keyword,
   LispError,
   type LispMap,
   LispSet,
   MapBuilder,
   mapComparator,
-  mapFindKey,
   setOf,
   spend,
   type Value,
@@ -23,8 +21,8 @@ import {
   vectorPush,
   wrongType,
 } from "../../core.ts";
-import { existingKeyword } from "../../values/keyword.ts";
 import { pairArgument } from "./arguments.ts";
+import { merge } from "./merging.ts";
 import { finite } from "./source.ts";
 
 /** The vector with `added` at its end, at a cost that follows the number added. */
@@ -47,40 +45,12 @@ function eachEntry(added: readonly Value[], who: string, put: (k: Value, v: Valu
   }
 }
 
-/**
- * The key of `map` that the `key` of `added` replaces: itself, or else another spelling of it, under
- * which a lookup would go on finding the old value. No key of `added` replaces another.
- */
-export function replacedKey(map: Dict, added: Dict, key: Value): Value | undefined {
-  let found = mapFindKey(map, key);
-  if (found === key) return key;
-  if (typeof key === "string" && !(found instanceof Keyword) && !map.table.custom) {
-    // Two strings are two names, as they are in JSON.
-    found = key.includes("_") ? existingKeyword(key.replaceAll("_", "-")) : undefined;
-  }
-  const replaces = found !== undefined && map.get(found) !== undefined;
-  return replaces && added.get(found!) === undefined ? found : undefined;
-}
-
-/** `map` with `value` in place of the entry at `old`, in the spelling that both keys find. */
-export function replaceEntry(map: Dict, old: Value | undefined, key: Value, value: Value): Dict {
-  const respelt = old instanceof Keyword && typeof key === "string" && key !== old.name;
-  return respelt ? map.delete(old).set(key, value) : map.set(old ?? key, value);
-}
-
 function putAll(map: LispMap, items: readonly Value[], who: string): Dict {
-  let dict = asDict(map);
-  const isOneMap = dict.size > 0 && items.length === 1 && isMap(items[0]);
+  const dict = asDict(map);
+  if (dict.size > 0 && items.length === 1 && isMap(items[0])) return merge(dict, asDict(items[0]));
   const builder = new MapBuilder(mapComparator(map));
-  if (!isOneMap) eachEntry(items, who, (key, value) => builder.set(key, value));
-  const added = isOneMap ? asDict(items[0] as LispMap) : builder.build();
-  if (dict.size === 0) return added;
-  spend(added.size * 4);
-  added.collect(
-    (key, value) => dict = replaceEntry(dict, replacedKey(dict, added, key), key, value),
-    false,
-  );
-  return dict;
+  eachEntry(items, who, (key, value) => builder.set(key, value));
+  return dict.size === 0 ? builder.build() : merge(dict, builder.build());
 }
 
 /** `conj` of the items. Among themselves their keys match exactly, as in a map literal. */

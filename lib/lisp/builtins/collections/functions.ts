@@ -7,20 +7,36 @@ import {
   items,
   MapBuilder,
   Native,
+  pending,
   type Result,
+  settle,
+  spend,
+  type Steps,
+  tick,
   truthy,
   type Value,
 } from "../../core.ts";
-import { caller } from "./arguments.ts";
+import { Caller } from "./arguments.ts";
 import { collect, then, visit } from "./visit.ts";
 
 type Body = (args: readonly Value[]) => Result;
 
-/** A function of any number of arguments. */
-function variadic(name: string, captured: readonly Value[], body: Body): Native {
+/**
+ * A function of any number of arguments.
+ * @param few Does what `body` does for one argument or two, without an array of them.
+ */
+function variadic(
+  name: string,
+  captured: readonly Value[],
+  body: Body,
+  few: Caller["few"] = (x, y) => body(y === undefined ? [x] : [x, y]),
+): Native {
   chargeItems(captured.length + 8);
-  const steps = (...args: Value[]) => body(args);
-  return new Native(name, { params: ["x", "x y", "& args"], steps, stepsAll: body }, captured);
+  return new Native(name, { params: ["x", "x y", "& args"], steps: few, stepsAll: body }, captured);
+}
+
+function callers(fns: readonly Value[]): Caller[] {
+  return fns.map((f) => new Caller(f));
 }
 
 function identity(value: Value): Value {
@@ -30,36 +46,61 @@ function identity(value: Value): Value {
 function comp(fns: readonly Value[]): Value {
   if (fns.length === 0) return new Native("identity", { params: ["x"], run: identity });
   if (fns.length === 1) return fns[0];
-  const calls = fns.map(caller).reverse();
-  return variadic("comp", fns, (args) => {
-    const latest = hold<Value[]>([null]);
-    return visit(fns, {
-      ask: (_, i) => calls[i](i === 0 ? args : [latest[0]]),
-      use: (answer) => void (latest[0] = answer),
-    }, () => latest[0]);
-  });
+  const calls = callers(fns);
+  const first = calls.pop()!;
+  return variadic(
+    "comp",
+    fns,
+    (args) => passOn(first.all(args), calls),
+    (x, y) => passOn(first.few(x, y), calls),
+  );
+}
+
+/** Passes a result through each of `calls`, from the last to the first. */
+function passOn(result: Result, calls: readonly Caller[]): Result {
+  const latest = hold<Value[]>([null]);
+  for (let left = calls.length; left > 0; left--) {
+    if (pending(result)) return passOnLater(result, calls, left, latest);
+    spend(1);
+    result = calls[left - 1].few(latest[0] = result);
+  }
+  return result;
+}
+
+function* passOnLater(
+  steps: Steps,
+  calls: readonly Caller[],
+  left: number,
+  latest: Value[],
+): Steps {
+  latest[0] = yield* steps;
+  while (left-- > 0) {
+    latest[0] = yield* settle(calls[left].few(latest[0]));
+    if (tick()) yield;
+  }
+  return latest[0];
 }
 
 /** Tries each predicate on each argument, until one's truthiness is `decisive`. */
 function firstDecisive(name: string, preds: readonly Value[], decisive: boolean): Native {
-  const calls = preds.map(caller);
+  const calls = callers(preds);
   return variadic(name, preds, (args) => {
     let last: Value = decisive ? null : true;
     const use = (answer: Value) => truthy(last = answer) === decisive;
     const ask = (_: Value, i: number) =>
-      visit(args, { ask: (arg) => calls[i]([arg]), use }, () => last);
+      visit(args, { ask: (arg) => calls[i].few(arg), use }, () => last);
     return visit(preds, { ask, use }, () => decisive ? last : truthy(last));
   });
 }
 
 function memoize(f: Value): Native {
-  const call = caller(f);
+  const call = new Caller(f);
   // The cache is replaced whole, so a call that a limit cuts short leaves it sound.
   const captured: [Value, Dict] = [f, new MapBuilder().build()];
   return variadic("memoize", captured, (args) => {
     const known = captured[1].get(args);
     if (known !== undefined) return known;
-    return then(call(args), (value) => {
+    return then(call.all(args), (value) => {
       captured[1] = captured[1].set(args, value);
       return value;
     });
@@ -84,18 +125,20 @@ export const functionBuiltins: Builtin[] = [
     name: "comp",
     params: ["& fns"],
     doc: "A function that calls the last of fns, then each earlier one on the result.",
+    folds: true,
     runAll: comp,
   },
   {
     name: "partial",
     params: ["f & args"],
     doc: "A function that calls f with args before its own arguments.",
+    folds: true,
     runAll(captured) {
-      const call = caller(captured[0]);
+      const call = new Caller(captured[0]);
       const fixed = captured.slice(1);
       return variadic("partial", captured, (args) => {
         chargeItems(fixed.length + args.length);
-        return call([...fixed, ...args]);
+        return call.all([...fixed, ...args]);
       });
     },
   },
@@ -103,9 +146,10 @@ export const functionBuiltins: Builtin[] = [
     name: "juxt",
     params: ["f & fns"],
     doc: "A function that gives a vector of what each function makes of its arguments.",
+    folds: true,
     runAll(fns) {
-      const calls = fns.map(caller);
-      return variadic("juxt", fns, (args) => collect(fns, (_, i) => calls[i](args)));
+      const calls = callers(fns);
+      return variadic("juxt", fns, (args) => collect(fns, (_, i) => calls[i].all(args)));
     },
   },
   {
@@ -113,8 +157,8 @@ export const functionBuiltins: Builtin[] = [
     params: ["f"],
     doc: "A function that gives true where f gives nil or false, and false otherwise.",
     run(f) {
-      const call = caller(f);
-      return variadic("complement", [f], (args) => then(call(args), (value) => !truthy(value)));
+      const call = new Caller(f);
+      return variadic("complement", [f], (args) => then(call.all(args), (value) => !truthy(value)));
     },
   },
   {
@@ -127,10 +171,16 @@ export const functionBuiltins: Builtin[] = [
     name: "fnil",
     params: ["f x", "f x y", "f x y z"],
     doc: "A function that calls f, with x, y and z in place of nil as its first three arguments.",
+    folds: true,
     runAll(captured) {
-      const call = caller(captured[0]);
+      const call = new Caller(captured[0]);
       const fill = (arg: Value, i: number) => arg ?? captured[i + 1] ?? null;
-      return variadic("fnil", captured, (args) => call(args.map(fill)));
+      return variadic(
+        "fnil",
+        captured,
+        (args) => call.all(args.map(fill)),
+        (x, y) => call.few(fill(x, 0), y === undefined ? y : fill(y, 1)),
+      );
     },
   },
   {

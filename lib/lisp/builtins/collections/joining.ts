@@ -1,16 +1,18 @@
 import {
   type Builtin,
-  chargeItems,
   hold,
   isVector,
   items,
   MapBuilder,
+  pairUp,
   type Result,
   spend,
   type Value,
   type Vector,
   vectorGet,
+  vectorItems,
   vectorPrepend,
+  vectorSlice,
 } from "../../core.ts";
 import { appendAll } from "./building.ts";
 import { finite, sourceOf, Stream } from "./source.ts";
@@ -57,14 +59,13 @@ function flatten(root: Value): Value[] {
 }
 
 function zipmap(keys: Value, values: Value): Result {
-  const builder = new MapBuilder();
-  hold([builder.keys, builder.values]);
   if (isVector(keys) && isVector(values)) {
     const length = Math.min(keys.length, values.length);
-    chargeItems(length);
-    for (let i = 0; i < length; i++) builder.set(vectorGet(keys, i)!, vectorGet(values, i)!);
-    return builder.build();
+    const first = (vector: Vector) => vectorItems(vectorSlice(vector, 0, length));
+    return pairUp(first(keys), first(values).slice());
   }
+  const builder = new MapBuilder();
+  hold([builder.keys, builder.values]);
   // Two endless sequences have no shortest, which `finite` reports.
   const pairs = rows(
     [values instanceof Stream ? finite(keys, "zipmap") : keys, values],

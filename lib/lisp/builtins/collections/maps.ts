@@ -10,11 +10,11 @@ import {
   items,
   LispSet,
   lookup,
-  MapBuilder,
   mapEntries,
   mapFindKey,
   mapKeys,
   mapValues,
+  pairUp,
   sameKey,
   spend,
   type Value,
@@ -56,12 +56,10 @@ function checkKeyed(coll: Value, who: string): void {
 export function selectKeys(map: Value, keys: readonly Value[], who: string): Dict {
   checkKeyed(map, who);
   spend(keys.length * 2);
-  const selected = new MapBuilder();
-  for (const key of keys) {
-    const value = lookup(map, key);
-    if (value !== undefined) selected.set(key, value);
-  }
-  return selected.build();
+  const values = keys.map((key) => lookup(map, key));
+  if (!values.includes(undefined)) return pairUp(keys, values as Value[]);
+  const found = keys.filter((_, i) => values[i] !== undefined);
+  return pairUp(found, values.filter((value) => value !== undefined));
 }
 
 function contains(coll: Value, key: Value): boolean {

@@ -1,6 +1,7 @@
 import {
   type Builtin,
   chargeItems,
+  isVector,
   items,
   lookup,
   MapBuilder,
@@ -9,9 +10,9 @@ import {
   truthy,
   type Value,
 } from "../../core.ts";
-import { accessor, callback, caller, stride } from "./arguments.ts";
+import { accessor, callback, Caller, stride } from "./arguments.ts";
 import { type Stage, through, transducer, transform } from "./stage.ts";
-import { emit, emitAll, rows, type Visitor } from "./visit.ts";
+import { collect, emit, emitAll, rows, type Visitor } from "./visit.ts";
 
 type Ask = Visitor["ask"];
 type Shape = (ask?: Ask) => Stage;
@@ -56,6 +57,12 @@ function each(who: string, shape: Shape, f: Value, coll?: Value): Result {
   return transform(who, coll, f, shape((item) => callee.run(item)));
 }
 
+function map(f: Value, coll?: Value): Result {
+  if (!isVector(coll)) return each("map", mapping, f, coll);
+  const callee = callback(f, 1, "map");
+  return coll.length === 0 ? coll : collect(coll, (item) => callee.run(item));
+}
+
 function eachIndexed(who: string, shape: Shape, f: Value, coll?: Value): Result {
   const callee = callback(f, 2, who);
   return transform(who, coll, f, shape((item, index) => callee.run(index, item)));
@@ -63,8 +70,8 @@ function eachIndexed(who: string, shape: Shape, f: Value, coll?: Value): Result 
 
 function eachRow(who: string, shape: Shape, [f, ...colls]: readonly Value[]): Result {
   callback(f, colls.length, who);
-  const call = caller(f);
-  return through(rows(colls, who), shape((row) => call(row as Value[])), f);
+  const call = new Caller(f);
+  return through(rows(colls, who), shape((row) => call.all(row as Value[])), f);
 }
 
 /** The two-argument `replace`: each item that is a key of `replacements` becomes its value there. */
@@ -84,7 +91,7 @@ export const transformBuiltins: Builtin[] = [
     aliases: ["mapv"],
     params: ["f", "f coll", "f c1 c2 & colls"],
     doc: "The result of f for each item. Several collections are read in step, up to the shortest.",
-    steps: (f, coll) => each("map", mapping, f, coll),
+    steps: map,
     stepsAll: (args) => eachRow("map", mapping, args),
   },
   {

@@ -3,7 +3,6 @@ import {
   asDict,
   type Builtin,
   chargeItems,
-  Dict,
   hold,
   isMap,
   isNumber,
@@ -15,6 +14,7 @@ import {
   mapDelete,
   mapEntries,
   mapSet,
+  pending,
   type Result,
   spend,
   truthy,
@@ -24,9 +24,10 @@ import {
 } from "../../core.ts";
 import { toDouble } from "../scalars/arguments.ts";
 import { callback, mapArgument } from "./arguments.ts";
-import { checkPaired, conjAll, replacedKey, replaceEntry } from "./building.ts";
+import { checkPaired, conjAll } from "./building.ts";
 import { keyedItems } from "./maps.ts";
-import { collect, then, visit } from "./visit.ts";
+import { replacedKey, replaceEntry } from "./merging.ts";
+import { collect, resuming, then, visit } from "./visit.ts";
 
 function assoc(coll: Value, key: Value, value: Value, who: string): Value {
   if (coll === null || isMap(coll)) return mapSet(coll ?? {}, key, value);
@@ -40,32 +41,54 @@ function assoc(coll: Value, key: Value, value: Value, who: string): Value {
   );
 }
 
-function call(f: Value, value: Value, extra: readonly Value[], who: string): Result {
-  const callee = callback(f, extra.length + 1, who);
-  if (extra.length > 1) return apply(f, [value, ...extra]);
-  return extra.length === 0 ? callee.run(value) : callee.run(value, extra[0]);
+/** Calls the function among the arguments `coll key f & more` with `value` and `more`. */
+function call(value: Value, args: readonly Value[], who: string): Result {
+  const callee = callback(args[2], args.length - 2, who);
+  if (args.length > 4) return apply(args[2], [value, ...args.slice(3)]);
+  return args.length === 3 ? callee.run(value) : callee.run(value, args[3]);
 }
 
-/** Replaces the value at `path` with what `change` makes of it. An empty path means the key nil. */
-function changeIn(root: Value, path: Value, who: string, change: (old: Value) => Result): Result {
-  const given = items(path, who);
-  const keys = given.length === 0 ? [null] : given;
+/** The keys of a path. An empty one means the key nil. */
+function keysOf(path: Value, who: string): readonly Value[] {
+  const keys = items(path, who);
   spend(keys.length * 4);
-  const levels = [root];
-  for (let i = 0; i < keys.length; i++) levels.push(lookup(levels[i], keys[i]) ?? null);
-  return then(change(levels[keys.length]), (value) => {
-    for (let i = keys.length - 1; i >= 0; i--) value = assoc(levels[i], keys[i], value, who);
-    return value;
-  });
+  return keys.length === 0 ? [null] : keys;
 }
 
-function update(coll: Value, key: Value, f: Value, extra: readonly Value[]): Result {
-  const exact = coll instanceof Dict ? coll.get(key) : undefined;
-  return then(
-    call(f, exact ?? lookup(coll, key) ?? null, extra, "update"),
-    (value) =>
-      exact === undefined ? assoc(coll, key, value, "update") : (coll as Dict).set(key, value),
-  );
+/** `root`, and what each key in turn leads to. */
+function descend(root: Value, keys: readonly Value[]): Value[] {
+  const levels = new Array<Value>(keys.length + 1);
+  levels[0] = root;
+  for (let i = 0; i < keys.length; i++) levels[i + 1] = lookup(levels[i], keys[i]) ?? null;
+  return levels;
+}
+
+/** The first of `levels`, with `result` in place of the last. */
+function ascend(result: Result, levels: Value[], keys: readonly Value[], who: string): Result {
+  if (pending(result)) return resuming(result, ascend, levels, keys, who);
+  for (let i = keys.length - 1; i >= 0; i--) result = assoc(levels[i], keys[i], result, who);
+  return result;
+}
+
+function assocIn(root: Value, path: Value, value: Value): Value {
+  const keys = keysOf(path, "assoc-in");
+  return ascend(value, descend(root, keys), keys, "assoc-in") as Value;
+}
+
+function updateIn(args: readonly Value[]): Result {
+  const keys = keysOf(args[1], "update-in");
+  const levels = descend(args[0], keys);
+  const result = call(levels[keys.length], args, "update-in");
+  return ascend(result, levels, keys, "update-in");
+}
+
+function update(args: readonly Value[]): Result {
+  return replace(call(lookup(args[0], args[1]) ?? null, args, "update"), args);
+}
+
+function replace(result: Result, args: readonly Value[]): Result {
+  if (pending(result)) return resuming(result, replace, args);
+  return assoc(args[0], args[1], result, "update");
 }
 
 function mergeWith([f, ...maps]: readonly Value[]): Result {
@@ -127,7 +150,7 @@ export const updateBuiltins: Builtin[] = [
     name: "assoc-in",
     params: ["coll path val"],
     doc: "Sets the value at a path of keys, making maps where there are none.",
-    run: (coll, path, value) => changeIn(coll, path, "assoc-in", () => value) as Value,
+    run: assocIn,
   },
   {
     name: "dissoc",
@@ -140,20 +163,13 @@ export const updateBuiltins: Builtin[] = [
     name: "update",
     params: ["coll key f", "coll key f arg", "coll key f arg & args"],
     doc: "Replaces the value under key with (f value args...). A missing value is nil.",
-    steps: (coll, key, f, arg?: Value) => update(coll, key, f, arg === undefined ? [] : [arg]),
-    stepsAll: ([coll, key, f, ...extra]) => update(coll, key, f, extra),
+    stepsAll: update,
   },
   {
     name: "update-in",
     params: ["coll path f & args"],
     doc: "Replaces the value at a path of keys with (f value args...).",
-    stepsAll: (args) =>
-      changeIn(
-        args[0],
-        args[1],
-        "update-in",
-        (old) => call(args[2], old, args.slice(3), "update-in"),
-      ),
+    stepsAll: updateIn,
   },
   {
     name: "update-keys",

@@ -10,7 +10,6 @@ import {
   tick,
   type Value,
   type Vector,
-  vectorGet,
   vectorSlice,
 } from "../../core.ts";
 import { itemAt, type Source, sourceOf, Stream } from "./source.ts";
@@ -25,33 +24,53 @@ export interface Visitor {
 
 type Keep = (out: Value[]) => Value[];
 
-function* afterwards(steps: Steps, next: (value: Value) => Result): Steps {
-  const result = next(yield* steps);
+/** Calls `next` once `steps` have finished. Unlike a closure, it costs a caller nothing until then. */
+export function* resuming<Rest extends unknown[]>(
+  steps: Steps,
+  next: (value: Value, ...rest: Rest) => Result,
+  ...rest: Rest
+): Steps {
+  const result = next(yield* steps, ...rest);
   return pending(result) ? yield* result : result;
 }
 
 /** Goes on with the value of a call, at once if it has finished. */
 export function then(result: Result, next: (value: Value) => Result): Result {
-  return pending(result) ? afterwards(result, next) : next(result);
+  return pending(result) ? resuming(result, next) : next(result);
 }
 
-/** Goes on from `index`, with the item there and its answer if those have been asked for. */
-function* resume(
-  source: Source,
-  visitor: Visitor,
-  index: number,
-  item: Result | undefined,
-  answer?: Result,
-): Steps {
-  for (; index < source.length; index++, item = answer = undefined) {
-    if (item === undefined) item = itemAt(source, index);
+/** Where a pass had to wait: at an item, or at the answer for it. */
+interface Stop {
+  readonly index: number;
+  readonly item: Result;
+  readonly answer?: Result;
+}
+
+/** Visits the items from `index` on, until the end or until it has to wait. */
+function proceed(source: Source, visitor: Visitor, index: number): Stop | undefined {
+  const { length } = source;
+  const isArray = Array.isArray(source);
+  for (; index < length; index++) {
+    const item = isArray ? (source as Value[])[index] : itemAt(source, index) as Value;
+    if (!isArray && pending<Value>(item)) return { index, item };
+    const answer = visitor.ask ? visitor.ask(item, index) : item;
+    if (pending(answer) || tick()) return { index, item, answer };
+    if (visitor.use(answer, item, index)) break;
+  }
+}
+
+function* resume(source: Source, visitor: Visitor, first: Stop, done: () => Result): Steps {
+  for (let stop: Stop | undefined = first; stop;) {
+    let { index, item, answer }: Stop = stop;
     if (pending(item)) item = yield* item;
     if (answer === undefined) answer = visitor.ask ? visitor.ask(item, index) : item;
     if (pending(answer)) answer = yield* answer;
     if (visitor.use(answer, item, index)) break;
     if (tick()) yield;
+    stop = proceed(source, visitor, index + 1);
   }
-  return null;
+  const result = done();
+  return pending(result) ? yield* result : result;
 }
 
 /**
@@ -59,17 +78,8 @@ function* resume(
  * only when a callback has to wait or other work is due.
  */
 export function visit(source: Source, visitor: Visitor, done: () => Result): Result {
-  const isStored = isVector(source);
-  for (let index = 0, { length } = source; index < length; index++) {
-    const item = isStored ? vectorGet(source, index)! : source.at(index);
-    if (!isStored && pending(item)) return afterwards(resume(source, visitor, index, item), done);
-    const answer = visitor.ask ? visitor.ask(item as Value, index) : item as Value;
-    if (pending(answer) || tick()) {
-      return afterwards(resume(source, visitor, index, item, answer), done);
-    }
-    if (visitor.use(answer, item as Value, index)) break;
-  }
-  return done();
+  const stop = proceed(source, visitor, 0);
+  return stop ? resume(source, visitor, stop, done) : done();
 }
 
 /** Adds one item to an array under construction. */

@@ -28,8 +28,10 @@ export function isLong(value: number | bigint): boolean {
 
 /** Applies `operation` to two integers of any size, and pays for it first. */
 function exactly(a: Value, b: Value, operation: (a: bigint, b: bigint) => bigint): LispNumber {
-  const [x, y] = [BigInt(a as number), BigInt(b as number)];
-  const [xBits, yBits] = [bigintBytes(x) * 8, bigintBytes(y) * 8];
+  const x = typeof a === "bigint" ? a : BigInt(a as number);
+  const y = typeof b === "bigint" ? b : BigInt(b as number);
+  const xBits = x === a ? bigintBytes(x) * 8 : 64;
+  const yBits = y === b ? bigintBytes(y) * 8 : 64;
   charge((xBits + yBits) >>> 3);
   spend(Math.min(xBits * yBits / 65536, 1e6) >>> 0);
   const result = operation(x, y);
@@ -111,11 +113,16 @@ export function remainder(a: Value, b: Value, who = "rem"): LispNumber {
   return exactly(a, b, (x, y) => x % y);
 }
 
+function signOf(value: LispNumber): number {
+  if (typeof value === "bigint") return value < 0n ? -1 : 1;
+  return Math.sign(value instanceof WholeFloat ? value.value : value);
+}
+
 /** `mod`: the remainder, with the sign of `b`. */
 export function modulo(a: Value, b: Value, who = "mod"): LispNumber {
   const rest = remainder(a, b, who);
-  const sign = toDouble(rest, who);
-  return sign !== 0 && sign < 0 !== toDouble(b, who) < 0 ? add(rest, b) : rest;
+  const sign = signOf(rest);
+  return sign !== 0 && sign < 0 !== signOf(b as LispNumber) < 0 ? add(rest, b) : rest;
 }
 
 /** The integer that `round` makes of `value`. Infinities and NaN stay as they are. */

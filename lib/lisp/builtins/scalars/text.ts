@@ -44,7 +44,8 @@ export class TextBuilder {
 
 /** Java's `Character.isWhitespace`, for a UTF-16 unit. */
 export function isWhitespace(code: number): boolean {
-  return (code <= 32 || code >= 0x1680) && WHITESPACE.test(String.fromCharCode(code));
+  if (code === 32) return true;
+  return (code < 32 || code >= 0x1680) && WHITESPACE.test(String.fromCharCode(code));
 }
 
 /** `text` without the units that are `blank`, at the given ends. */
