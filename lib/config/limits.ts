@@ -46,7 +46,7 @@ const CATALOG = {
   normal_event_count: [256, 4_096, "Events kept in a trace, normal or private."],
   normal_event_bytes: [4_000_000, 64_000_000, "All events kept in a trace, normal or private."],
   local_preflight_timeout_ms: [5_000, 5_000, "All local checks of the selected providers together.", HOST_ONLY],
-  selection_validation_timeout_ms: [5_000, 5_000, "Checking selections with the providers. No source needs that yet: all are checked from their declarations.", HOST_ONLY],
+  selection_validation_timeout_ms: [5_000, 5_000, "Reading an MCP server's whole list of tools, against which its selection is checked.", HOST_ONLY],
   provider_cleanup_timeout_ms: [5_000, 5_000, "Shutting the providers down.", HOST_ONLY],
   doctor_connectivity_timeout_ms: [10_000, 10_000, "One check of doctor --connect.", HOST_ONLY],
 } as const satisfies Record<string, Row>;

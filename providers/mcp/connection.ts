@@ -42,7 +42,11 @@ export async function connect(
   context: AcquireContext,
 ): Promise<Connection> {
   const { installation, config } = selection;
-  const session = await openSession(installation, context);
+  const session = await openSession(
+    installation,
+    context,
+    context.limits.selection_validation_timeout_ms,
+  );
   const budget = requestBudget(config.timeout_ms);
   const maxBytes = Math.min(
     config.max_result_bytes * WIRE_FACTOR + WIRE_SLACK_BYTES,

@@ -9,6 +9,7 @@ import { atDeadline } from "../../lib/lisp/runtime/deadline.ts";
  */
 export const CAUSES = {
   timeout: ["provider_acquisition_timeout", "mcp_timeout", true],
+  slow_catalog: ["selection_validation_timeout", "mcp_timeout", true],
   exited: ["provider_unavailable", "transport_error", true],
   unavailable: ["provider_unavailable", "transport_error", true],
   crashed: ["provider_unavailable", "transport_error", true],
@@ -78,6 +79,8 @@ export function failedBy(error: unknown, ...causes: Cause[]): error is McpFailur
 export interface Budget {
   readonly ms: number;
   readonly key: string;
+  /** `timeout` unless given. */
+  readonly cause?: Cause;
 }
 
 /** Runs `work` with a signal that aborts with `parent` or when the budget is spent. */
@@ -87,13 +90,14 @@ export async function within<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  const abort = (message: string) => controller.abort(new McpFailure("timeout", message));
+  const abort = (message: string, cause: Cause = "timeout") =>
+    controller.abort(new McpFailure(cause, message));
   const onAbort = () => {
     if (parent.reason instanceof McpFailure) controller.abort(parent.reason);
     else abort("The run reached its deadline or was cancelled before the server answered.");
   };
   const disarm = atDeadline(Date.now() + budget.ms, () => {
-    abort(`The server did not answer within ${budget.ms} ms. Raise ${budget.key}.`);
+    abort(`The server did not answer within ${budget.ms} ms. Raise ${budget.key}.`, budget.cause);
   });
   if (parent.aborted) onAbort();
   else parent.addEventListener("abort", onAbort);

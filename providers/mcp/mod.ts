@@ -1,22 +1,45 @@
 /** The `mcp` source: tools of an MCP server, over stdio or Streamable HTTP. */
 
 import { providerSubject, PtcError, type Subject } from "../../lib/config/diagnostic.ts";
+import { limitBreach } from "../../lib/config/limits.ts";
 import type { McpSelection } from "../../lib/config/plan.ts";
 import type { Check } from "../provider.ts";
-import { CAUSES, McpFailure } from "./failure.ts";
+import { CAUSES, failedBy, McpFailure } from "./failure.ts";
 import { acquire } from "./provider.ts";
 import { printable } from "./result.ts";
 
 const SERVER_TEXT_BYTES = 16_384;
 
 /** Looking for a stdio server's executable is left to the main thread, which will start it. */
-export const check: Check<McpSelection> = (selection) =>
-  Promise.resolve({
+// deno-lint-ignore require-await
+export const check: Check<McpSelection> = async (selection, { limits }) => {
+  refuseSharedHeader(selection);
+  return {
     acquire: (context) =>
       acquire(selection, context).catch((error) => {
-        throw startError(error, selection, context.mask);
+        if (!failedBy(error, "slow_catalog")) throw startError(error, selection, context.mask);
+        throw new PtcError("selection_validation_timeout", {
+          ...limitBreach("selection_validation_timeout_ms", limits.selection_validation_timeout_ms),
+          subject: providerSubject(selection, "selection"),
+          provider_activity: true,
+          detail: "The server was still listing the tools that the selection is checked against.",
+        });
       }),
+  };
+};
+
+/** The document's format allows it, but a request could carry only one of the two credentials. */
+function refuseSharedHeader(selection: McpSelection): void {
+  const { transport } = selection.installation;
+  const headers = (transport.type === "stdio" ? [] : transport.auth)
+    .map((use) => use.scheme === "api_key" ? use.header.toLowerCase() : "authorization");
+  const later = headers.findIndex((name, i) => headers.indexOf(name) < i);
+  if (later < 0) return;
+  throw new PtcError("authentication_ambiguous", {
+    subject: providerSubject(selection, "local"),
+    detail: `They are transport.auth[${headers.indexOf(headers[later])}] and [${later}].`,
   });
+}
 
 /** What to throw when `openSession` or acquisition fails with `error`. */
 export function startError(

@@ -31,10 +31,14 @@ export function requestBudget(ms: number): Budget {
   return { ms, key: "ceilings.timeout_ms" };
 }
 
-/** Throws an `McpFailure`, having stopped whatever it started. */
+/**
+ * All pages of the catalog together may take `catalogMs`. Throws an `McpFailure`, having stopped
+ * whatever it started.
+ */
 export async function openSession(
   { transport: settings, ceilings }: Pick<McpInstallation, "transport" | "ceilings">,
   context: SessionContext,
+  catalogMs = Infinity,
 ): Promise<Session> {
   const budget = requestBudget(ceilings.timeout_ms);
   let greeted: Greeted;
@@ -52,8 +56,16 @@ export async function openSession(
   }
   const { transport, revision, server } = greeted;
   try {
+    let began: number | undefined;
     const tools = await listTools((request) => {
-      return within(budget, context.signal, (signal) => {
+      const now = Date.now();
+      const ms = catalogMs - (now - (began ??= now));
+      const rest: Budget = {
+        ms,
+        key: "limits.selection_validation_timeout_ms",
+        cause: "slow_catalog",
+      };
+      return within(ms < budget.ms ? rest : budget, context.signal, (signal) => {
         return transport.request({ ...request, revision }, signal);
       });
     }, ceilings.max_catalog_tools);

@@ -67,12 +67,13 @@ const BREACHES = {
   normal_event_count: [3, strictly(CHECK, CHECK, CHECK), { private: true }],
   normal_event_bytes: [900, strictly(CHECK, CHECK, CHECK), { private: true }],
   local_preflight_timeout_ms: [100, "1", { host: true, fixtures: 32 }],
+  selection_validation_timeout_ms: [150, "1", { host: true, server: "--pages=slow" }],
   provider_cleanup_timeout_ms: [100, "1", { host: true, server: "--stubborn" }],
   doctor_connectivity_timeout_ms: [300, "1", { host: true, model: [never], doctor: true }],
 };
 
-/** These make work wait, or bound a step that no source has, so that no run breaches them. */
-const UNBREACHABLE = ["live_provider_tasks", "selection_validation_timeout_ms"];
+/** It makes work wait, so that no run breaches it. */
+const UNBREACHABLE = ["live_provider_tasks"];
 
 function files(name, value, body, needs, selector) {
   const installation_revision = "v1";
