@@ -2,12 +2,17 @@
 
 import type { DiagnosticCode } from "./diagnostics.ts";
 
+/** Whether the host can be granted. The URL parser also lets `a..b`, `a,b` and the wildcard `*` by. */
+export function hasRealHost({ hostname }: URL): boolean {
+  return /^(\[.+\]|[\w-]+(\.[\w-]+)*\.?)$/.test(hostname);
+}
+
 /** The URL, if `text` is plainly written http or https with no user name or fragment. */
 export function plainUrl(text: string): URL | null {
   // The URL parser forgives much that another reader of the same text would take differently.
   const plain = /^https?:\/\/[^/?@]+(?:[/?]|$)/.test(text) && !/[\s\p{Cc}\\#]/u.test(text);
   const url = plain ? URL.parse(text) : null;
-  return url?.port === "0" ? null : url;
+  return url && url.port !== "0" && hasRealHost(url) ? url : null;
 }
 
 /** Why a streamable HTTP transport may not use `endpoint`, if it may not. */

@@ -1,6 +1,7 @@
 /** Where a model installation sends its requests. This module loads no adapter. */
 
 import { PtcError } from "../../lib/config/diagnostic.ts";
+import { hasRealHost } from "../../lib/config/endpoint.ts";
 import type { LlmInstallation, LlmSelection } from "../../lib/config/plan.ts";
 import { isLoopback, netAddress } from "../http.ts";
 import { type Route, ROUTES } from "./routes.ts";
@@ -50,7 +51,7 @@ export function resolveTarget(installation: LlmInstallation): Target {
     throw refuse(`Write model as ${name}:${given === undefined ? "" : "BASE_URL|"}MODEL.`);
   }
   const url = URL.parse(installation.base_url ?? given ?? route.origin ?? "");
-  if (!url || !/^https?:$/.test(url.protocol)) {
+  if (!url || !/^https?:$/.test(url.protocol) || !hasRealHost(url)) {
     throw refuse(`Give the server's http or https address in ${given ? "model" : "base_url"}.`);
   }
   const secret = installation.credential !== undefined || url.username || url.password;
