@@ -1,6 +1,6 @@
 /** The provider rows of a readiness report. */
 
-import type { Diagnostic } from "../config/diagnostic.ts";
+import { type Diagnostic, providerSubject } from "../config/diagnostic.ts";
 import { boundCredentials } from "../config/installation.ts";
 import type { Host, Installation, Plan } from "../config/plan.ts";
 
@@ -25,7 +25,7 @@ export function providerChecks(
     operations(installation).map((operation) => ({
       name: `provider/${alias}/${operation}`,
       ...plan
-        ? verdict(alias, operation, connect, failure)
+        ? verdict(alias, operation, connect, failure && attributed(failure, plan))
         : { status: "skipped", code: "application_required" } as const,
     }))
   );
@@ -34,6 +34,19 @@ export function providerChecks(
 export function readiness(checks: readonly Check[]): string {
   if (!checks.length) return "not_applicable";
   return checks.every(({ status }) => status === "pass") ? "ready" : "unverified";
+}
+
+/** A bad env file is the failure of the first provider that needs it, after its local check. */
+function attributed(failure: Diagnostic, { selections }: Plan): Diagnostic {
+  if (!failure.code.startsWith("environment_file_")) return failure;
+  const needing = selections.find(({ credentials }) =>
+    Object.values(credentials).some((from) => "env" in from)
+  )!;
+  return {
+    ...failure,
+    phase: "active_preflight",
+    subject: providerSubject(needing, "credentials"),
+  };
 }
 
 function operations(installation: Installation): Operation[] {
