@@ -42,7 +42,7 @@ export async function execute(invocation: Invocation): Promise<void> {
       await withSession(invocation, { kernel, plan }, async (session) => {
         await session.compile();
         await session.preflight();
-        if (connect) await probeAll(session, accounts);
+        if (connect) await probeAll(session, accounts, invocation);
         active = session.providerActivity;
       });
     }
@@ -69,10 +69,14 @@ export async function execute(invocation: Invocation): Promise<void> {
   });
 }
 
-async function probeAll(session: Session, accounts: ModelAccounts): Promise<void> {
+async function probeAll(
+  session: Session,
+  accounts: ModelAccounts,
+  { envelopes }: Invocation,
+): Promise<void> {
   const { selections, application } = session.plan;
   await session.acquire(Date.now() + application.limits.doctor_connectivity_timeout_ms);
-  giveUpPermissions(selections);
+  giveUpPermissions(selections, envelopes.map(({ path }) => path));
   for (const { alias, installation } of selections) {
     const usage = await session.probe(alias);
     const model = { alias, revision: installation.installation_revision };

@@ -62,7 +62,7 @@ export async function execute(invocation: Invocation): Promise<void> {
   await withSession(invocation, { kernel, plan, selections }, async (session) => {
     await session.compile();
     const taken = recorded ? [...envelopes, recorded.destination] : envelopes;
-    delivery.artifacts.reserve(taken.map(({ path }) => path));
+    const outputs = delivery.artifacts.reserve(taken.map(({ path }) => path));
     await session.preflight();
     if (args.has("authorize-mcp")) {
       const { forThisRun } = await import("./auth_prompt.ts");
@@ -74,7 +74,7 @@ export async function execute(invocation: Invocation): Promise<void> {
       () => session.acquire(startedAt + plan.application.limits.run_duration_ms),
       (began) => interruptedEarly(began && selections.length > 0),
     );
-    giveUpPermissions(selections);
+    giveUpPermissions(selections, outputs);
     using _shown = progress = watched ? new watched.Progress(providers) : undefined;
     const request = { ...delivery.begin(startedAt), events: progress !== undefined };
     interruption.onSignal = () => session.interrupt(request.runId);

@@ -31,6 +31,11 @@ export function folderOf(path: string): string {
   return slash < 0 ? "." : path.slice(0, slash || 1);
 }
 
+/** Whether Deno opens the absolute `path`, one in /dev/shm for instance, only with every permission. */
+export function needsAllPermissions(path: string): boolean {
+  return /^\/(dev|proc|sys)(\/|$)/.test(path);
+}
+
 /** A path in a host document: a relative one stays beneath `hostDir`, an absolute one is free. */
 export function hostReference(hostDir: string, path: string): FileReference {
   return { path, within: path.startsWith("/") ? null : hostDir };
@@ -110,6 +115,10 @@ function attempt<T>(call: () => T): T {
   try {
     return call();
   } catch (cause) {
+    if (cause instanceof Deno.errors.NotCapable && cause.message.includes("all access")) {
+      const why = "lies beneath /dev, /proc or /sys, where a confined worker may read nothing";
+      throw new FileError("unreadable", why, cause);
+    }
     const missing = cause instanceof Deno.errors.NotFound ||
       cause instanceof Deno.errors.NotADirectory;
     throw new FileError(missing ? "not_found" : "unreadable", undefined, cause);

@@ -72,8 +72,11 @@ export class Artifacts {
     return this.#paths.get(kind);
   }
 
-  /** Checks every destination before any provider starts. `taken` are other outputs' paths. */
-  reserve(taken: readonly string[]): void {
+  /**
+   * Checks every destination before any provider starts. `taken` are other outputs' real paths.
+   * Returns them, with its own.
+   */
+  reserve(taken: readonly string[]): string[] {
     const { output, resultOptional, inspect } = this.requested;
     if (inspect !== undefined && !inspect.endsWith(INSPECTION_SUFFIX)) {
       throw new PtcError("invalid_inspection_destination", { file: inspect });
@@ -91,6 +94,7 @@ export class Artifacts {
       paths.add(destination.path);
       this.#destinations.set(kind, destination);
     }
+    return [...paths];
   }
 
   /** Returns the failure instead of throwing it, so that the other artifacts are still written. */

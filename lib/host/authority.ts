@@ -1,5 +1,6 @@
 /** What the main thread does with its own permissions and environment. */
 
+import { needsAllPermissions } from "../config/files.ts";
 import type { Selection } from "../config/plan.ts";
 
 const LOOPBACK = "localhost,127.0.0.0/8,::1";
@@ -19,8 +20,13 @@ export function setNetworkDefaults(): void {
 /**
  * A one-shot command calls this once its providers are open, since the workers have loaded by then.
  * It keeps `read` and `write` for artifacts, and `run` while a server may need starting again.
+ * `outputs` are the real paths that it has yet to write.
  */
-export function giveUpPermissions(selections: readonly Selection[]): void {
+export function giveUpPermissions(
+  selections: readonly Selection[],
+  outputs: readonly string[],
+): void {
+  if (outputs.some(needsAllPermissions)) return;
   for (const name of ["env", "net", "ffi", "import"] as const) {
     Deno.permissions.revokeSync({ name });
   }

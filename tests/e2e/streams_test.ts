@@ -22,3 +22,20 @@ for (const [size, full] of [[10, 65_536], [700, 65_536], [66_000, 0], [900_000, 
     assert.ok(run.stdout.trimStart() === app.read("done"), `${run.stdout.length} bytes`);
   });
 }
+
+Deno.test("a run's files may go to /dev/shm", { ignore: Deno.build.os !== "linux" }, async () => {
+  const dir = Deno.makeTempDirSync({ dir: "/dev/shm" });
+  using _removed = { [Symbol.dispose]: () => Deno.removeSync(dir, { recursive: true }) };
+  using app = folder(application("42"));
+  const { code, stderr } = await app.ptc(["run", "ptc.json", "--private-output", `${dir}/out`]);
+  assert.equal(code, 0, stderr);
+  assert.equal(Deno.readTextFileSync(`${dir}/out`), "42\n");
+
+  const model = { source: "llm_replay", installation_revision: "v1", fixtures: `${dir}/out` };
+  using reading = folder({
+    ...application("42", { providers: { workflow: [{ name: "model" }] } }),
+    "host.json": { install: { model } },
+  });
+  const refused = await reading.ptc(["run", "ptc.json", "--host-config", "host.json"]);
+  assert.match(refused.stderr, /fixtures_unreadable.*beneath \/dev/);
+});
