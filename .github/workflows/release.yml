@@ -29,10 +29,12 @@ jobs:
       - name: Check that the tag is the version
         run: test "v$("dist/ptc-$TARGET" --version)" = "$GITHUB_REF_NAME"
       - run: PTC_BIN="dist/ptc-$TARGET" deno task test:e2e
+      - run: deno task build:portable "dist/ptc-$TARGET-portable"
+      - run: PTC_BIN="dist/ptc-$TARGET-portable" deno task test:e2e
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: dist/ptc-${{ matrix.target }}
+          path: dist/ptc-${{ matrix.target }}*
           if-no-files-found: error
 
   publish:

@@ -1,5 +1,6 @@
 import { PtcError } from "../config/diagnostic.ts";
 import { systemReason } from "../host/destination.ts";
+import { muteLegacyAbortNotice } from "../host/self.ts";
 
 /** Above the usual 511, so that a burst of connections waits rather than being dropped. */
 const BACKLOG = 4096;
@@ -11,6 +12,7 @@ export function listen(
   handler: (request: Request) => Response | Promise<Response>,
 ): { server: Deno.HttpServer<Deno.NetAddr>; url: string } {
   const host = hostname.includes(":") ? `[${hostname}]` : hostname;
+  muteLegacyAbortNotice();
   try {
     const server = Deno.serve({ hostname, port, tcpBacklog: BACKLOG, onListen() {} }, handler);
     return { server, url: `http://${host}:${server.addr.port}` };

@@ -67,3 +67,16 @@ Deno.test("ptc can be its own launcher, as a compiled binary must", async () => 
   ]);
   assert.deepEqual([launched.code, launched.stdout], [3, "/\n"]);
 });
+
+Deno.test("a server is quiet without the flag that a compiled binary ignores", async () => {
+  const script = `import { listen } from "./lib/serve/listen.ts";
+    const { server, url } = listen("127.0.0.1", 0, (it) => new Response(it.signal.aborted));
+    console.log(await (await fetch(url)).text());
+    await server.shutdown();`;
+  const { imports } = JSON.parse(Deno.readTextFileSync(`${ROOT}/deno.json`));
+  using app = folder({ "deno.json": { imports } });
+  const args = ["eval", "--no-lock", "--config", app.path("deno.json"), script];
+  const options = { args, cwd: ROOT, stdout: "piped", stderr: "piped" };
+  const served = await finished(new Deno.Command(Deno.execPath(), options).spawn());
+  assert.deepEqual(served, { code: 0, stdout: "false\n", stderr: "" });
+});
