@@ -26,7 +26,8 @@ export interface ServerProcess {
 }
 
 export interface ServerListener {
-  onStdout(chunk: Uint8Array): void;
+  /** If it returns a promise, no more is read until that resolves or the server exits. */
+  onStdout(chunk: Uint8Array): unknown;
   /** Called once, after the last chunk, with the bounded tail of the server's stderr. */
   onExit(exit: { readonly code: number | null; readonly stderr: string }): void;
 }

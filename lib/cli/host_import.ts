@@ -13,6 +13,7 @@ import { surveyServer } from "./host_servers.ts";
 import type { Invocation } from "./invocation.ts";
 import { printLine, printNotice } from "./terminal.ts";
 
+const MAX_SERVERS = 128;
 const MAX_MAPPED_TOOLS = 128;
 const MAX_CATALOG_TOOLS = 4096;
 /** An installation needs a tool in order to load, and only its server knows the names. */
@@ -26,6 +27,13 @@ interface Imported {
 
 export async function execute({ args }: Invocation): Promise<void> {
   const list = readServerList(args.operands[0]);
+  if (Object.keys(list.servers).length > MAX_SERVERS) {
+    throw new PtcError("host_invalid", {
+      message: `the file lists more than ${MAX_SERVERS} servers, the most that a host installs`,
+      file: args.operands[0],
+      remedy: "Import a copy that lists only those you need.",
+    });
+  }
   const imported: Imported[] = [];
   for (const [name, entry] of Object.entries(list.servers)) {
     const notes: string[] = [];

@@ -20,6 +20,8 @@ export interface Isolated {
 
 /** How often a folder is read before a concurrent writer is blamed. */
 const ATTEMPTS = 3;
+/** The longest first or last line that is looked for. */
+const MAX_END_BYTES = 2 ** 25;
 const NEWLINE = 0x0a;
 
 /** The names in `dir`, sorted. */
@@ -79,7 +81,7 @@ export function readEnds(path: string): { first: string; last: string } {
   demand(regular, "it is not a regular file");
   try {
     using file = Deno.openSync(path);
-    for (let window = 8192;; window *= 8) {
+    for (let window = 8192; window <= MAX_END_BYTES; window *= 8) {
       const whole = size <= window;
       const head = readAt(file, 0, Math.min(size, window));
       const tail = whole ? head : readAt(file, size - window, window);
@@ -93,6 +95,7 @@ export function readEnds(path: string): { first: string; last: string } {
   } catch (cause) {
     throw new EvidenceError("malformed_source", "it is not a readable UTF-8 file", cause);
   }
+  throw new EvidenceError("malformed_source", `it has a line of over ${MAX_END_BYTES} bytes`);
 }
 
 /** Neither white space nor part of a BOM. */

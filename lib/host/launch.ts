@@ -110,7 +110,10 @@ function attach(
   // A server is of no use once a pipe has failed. Its exit is what gets reported.
   const giveUp = () => signal("SIGTERM");
   const drained = Promise.all([
-    pump(stdout, (chunk) => listener.onStdout(chunk)).catch(giveUp),
+    pump(stdout, (chunk) => {
+      const taken = listener.onStdout(chunk);
+      return taken instanceof Promise ? Promise.race([taken, child.status]) : undefined;
+    }).catch(giveUp),
     pump(stderr, (chunk) => (tail.push(chunk), recent.push(chunk))).catch(giveUp),
   ]);
   function signal(name: Deno.Signal): void {
@@ -154,11 +157,11 @@ function attach(
 /** Hands on copies: a view of the read buffer would drag all of it into a message or the tail. */
 async function pump(
   reader: ReadableStreamBYOBReader,
-  onChunk: (chunk: Uint8Array) => void,
+  onChunk: (chunk: Uint8Array) => void | Promise<unknown>,
 ): Promise<void> {
   let read = await reader.read(new Uint8Array(READ_BYTES));
   for (; !read.done; read = await reader.read(new Uint8Array(read.value.buffer))) {
-    onChunk(read.value.slice());
+    await onChunk(read.value.slice());
   }
 }
 

@@ -10,6 +10,9 @@ export interface ProviderPlan extends Pick<Plan, "host" | "hostDir" | "envFile">
   readonly application: Pick<Application, "limits" | "digests">;
 }
 
+/** How far a server's output may run ahead of the provider worker, whose queue has no bound. */
+const WINDOW_BYTES = 262_144;
+
 /** The stdio servers of a plan. The provider worker names one by alias, and never by command. */
 export class Servers {
   readonly #prepared = new Map<string, PreparedLaunch>();
@@ -34,8 +37,14 @@ export class Servers {
         if (!prepared || this.#running.has(id)) {
           throw new PtcError("launcher_unavailable", { detail: "No such server is selected." });
         }
+        let unconfirmed = 0;
         const server = prepared.start(env, {
-          onStdout: (chunk) => worker().send("serverWrote", id, chunk),
+          onStdout(chunk) {
+            unconfirmed += chunk.length;
+            if (unconfirmed < WINDOW_BYTES) return worker().send("serverWrote", id, chunk);
+            unconfirmed = 0;
+            return worker().call("serverWrote", id, chunk);
+          },
           onExit: (exit) => worker().send("serverExited", id, exit),
         });
         this.#running.set(id, server);

@@ -96,7 +96,9 @@ class Compiler {
   private compile(schema: Json, path: Path): Test {
     if (typeof schema === "boolean") return schema ? accept : reject;
     if (!isJsonObject(schema)) throw new SchemaError("a schema must be an object", path);
-    if (path.length > MAX_SCHEMA_DEPTH) throw new SchemaError("the schema nests too deeply", path);
+    if (path.length > MAX_SCHEMA_DEPTH) {
+      throw new SchemaError(`the schema nests more than ${MAX_SCHEMA_DEPTH} deep`, path);
+    }
     const node = this.node(schema, path);
     const tests = [scalarTests, arrayTests, objectTests, logicTests].flatMap((read) => read(node));
     for (const keyword of ["$ref", "$dynamicRef"]) {

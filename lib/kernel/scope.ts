@@ -47,7 +47,7 @@ export class Scope {
   /** The limit behind `error`, if it is a limit's doing. */
   limitOf({ kind, details }: LispError): LimitName | undefined {
     const prefix = this.environment.kind === "workflow" ? "workflow" : "evaluation";
-    if (kind === "memory_exceeded") return `${prefix}_heap_words`;
+    if (details.limit === "heap") return `${prefix}_heap_words`;
     if (kind === "loop_limit_exceeded") return `${prefix}_loop_iterations`;
     if (kind === "parallel_capacity_exceeded") return "live_provider_tasks";
     if (kind !== "timeout" || details.limit === "regex") return undefined;

@@ -135,13 +135,21 @@ function placed(
   return { ...failure, source: source!, span, terminal };
 }
 
+const FIXED_LIMIT = {
+  message: "a fixed limit of the language was exceeded",
+  remedy: "Change the program: no setting raises this limit. See `ptc docs ptc-lisp`.",
+};
+
 function stopForError(scope: Scope, error: LispError, runEndsFirst: boolean): void {
   const { run, environment } = scope;
   const place = placeOf(error, environment.units);
   let limit = scope.limitOf(error);
   if (!limit) {
     run.lastError = error;
-    return run.stop(diagnostic("evaluation_failed", place), { error_kind: error.kind });
+    const failure = error.kind === "memory_exceeded"
+      ? diagnostic("runtime_limit_exceeded", { ...place, ...FIXED_LIMIT })
+      : diagnostic("evaluation_failed", place);
+    return run.stop(failure, { error_kind: error.kind });
   }
   if (limit === "workflow_timeout_ms" && runEndsFirst) {
     limit = "run_duration_ms";

@@ -24,6 +24,9 @@ import { json } from "./responses.ts";
 import type { Service } from "./service.ts";
 import { type Tool, toolResult } from "./tools.ts";
 
+/** As many as the SDK takes over HTTP. */
+const MAX_BATCH = 100;
+
 /** One SDK server: for one request over HTTP, or for the connection over stdio. */
 export function mcpServer(service: Service, tools: readonly Tool[]): Server {
   const server = new Server({ name: "ptc", version: VERSION }, { capabilities: { tools: {} } });
@@ -52,7 +55,9 @@ export function readMessage(
   } catch (error) {
     return { fault: error instanceof JsonError ? error.message : "it is not UTF-8" };
   }
-  for (const message of Array.isArray(parsed) ? parsed : [parsed]) {
+  const messages = Array.isArray(parsed) ? parsed : [parsed];
+  if (messages.length > MAX_BATCH) return { fault: `it holds more than ${MAX_BATCH} messages` };
+  for (const message of messages) {
     if (!isJsonObject(message) || message.method !== "tools/call") continue;
     const { params } = message;
     if (isJsonObject(params)) params.arguments = { text: stringifyJson(params.arguments ?? {}) };

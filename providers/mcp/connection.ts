@@ -64,6 +64,7 @@ export async function connect(
       revision: session.revision,
       params: `"name":${JSON.stringify(tool.upstream)},"arguments":${args}`,
       maxBytes,
+      maxResultBytes: config.max_result_bytes,
       mirrored: tool.mirrors ? mirroredHeaders(tool.upstream, tool.mirrors, parseJson(args)) : {},
       onResponse: wire && ((id, response) =>
         wire.push({

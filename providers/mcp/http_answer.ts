@@ -4,7 +4,7 @@ import { createParser } from "eventsource-parser";
 import { decodeUtf8, type JsonObject, parseJson } from "../../lib/json/mod.ts";
 import { HttpError, readBody } from "../http.ts";
 import { type Cause, McpFailure } from "./failure.ts";
-import { isMessage, malformed, outcomeOf, type Request, tooLarge } from "./protocol.ts";
+import { isMessage, outcomeOf, type Request, tooLarge, unreadable } from "./protocol.ts";
 
 const ERROR_BODY_BYTES = 65_536;
 
@@ -60,8 +60,8 @@ function message(text: string): JsonObject {
 function decode<T>(read: () => T): T {
   try {
     return read();
-  } catch {
-    throw malformed("is not a JSON-RPC message in UTF-8");
+  } catch (error) {
+    throw unreadable(error);
   }
 }
 

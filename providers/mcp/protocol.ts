@@ -1,6 +1,12 @@
 /** JSON-RPC as MCP uses it, apart from any I/O. */
 
-import { isJsonObject, type Json, type JsonObject, stringifyJson } from "../../lib/json/mod.ts";
+import {
+  isJsonObject,
+  type Json,
+  JsonError,
+  type JsonObject,
+  stringifyJson,
+} from "../../lib/json/mod.ts";
 import { McpFailure } from "./failure.ts";
 
 /** The stateless revision, which opens with `server/discover`. */
@@ -26,6 +32,8 @@ export interface Request {
   readonly params: string;
   /** The most that is read of the answer. */
   readonly maxBytes: number;
+  /** For a tool call, the ceiling that `maxBytes` follows from. */
+  readonly maxResultBytes?: number;
   /** Values that Streamable HTTP mirrors in headers, by header name. */
   readonly mirrored?: Readonly<Record<string, string>>;
   /** Told of the server's response, and of the id that the request was sent with. */
@@ -94,11 +102,22 @@ export function malformed(fault: string): McpFailure {
   return new McpFailure("malformed", `The server's answer ${fault}. Update or fix the server.`);
 }
 
-export function tooLarge({ method, maxBytes }: Pick<Request, "method" | "maxBytes">): McpFailure {
+/** The failure for an answer that decoding or parsing refused with `error`. */
+export function unreadable(error: unknown): McpFailure {
+  if (!(error instanceof JsonError && ["depth", "number"].includes(error.reason))) {
+    return malformed("is not a JSON-RPC message in UTF-8");
+  }
+  return new McpFailure("malformed", `The server's answer cannot be read: ${error.message}.`);
+}
+
+export function tooLarge(
+  { method, maxBytes, maxResultBytes = maxBytes }: Omit<Request, "revision" | "params">,
+): McpFailure {
   return new McpFailure(
     "too_large",
     method === "tools/call"
-      ? "The result is larger than ceilings.max_result_bytes. Ask the tool for less, or raise it."
+      ? `The result is larger than ceilings.max_result_bytes (${maxResultBytes}). ` +
+        "Ask the tool for less, or raise it."
       : `The server's answer to ${method} is larger than ${maxBytes} bytes.`,
   );
 }

@@ -11,11 +11,11 @@ import {
   HANDSHAKE_BYTES,
   INITIALIZED,
   isMessage,
-  malformed,
   outcomeOf,
   type Request,
   tooLarge,
   type Transport,
+  unreadable,
 } from "./protocol.ts";
 
 interface Pending {
@@ -28,10 +28,14 @@ const LEADING_ID = /^\{\s*(?:"jsonrpc":\s*"2\.0",\s*)?"id":\s*(\d+),(?![^{]*"met
 const TRAILING_ID =
   /^\{(?![^{]*"method")[^]*,\s*"id":\s*(\d+)(?:,\s*"jsonrpc":\s*"2\.0")?\s*\}\s*$/;
 
+/** Answers to a server's own requests pile up in memory if it asks and never reads. */
+const MAX_ANSWERED_PER_SECOND = 65_536;
+
 export class StdioTransport implements Transport {
   #process!: ServerProcess;
   #lastId = 0;
   #heardFrom = false;
+  #answered = { second: 0, characters: 0 };
   /** Why the server can take no more requests. */
   #ended: McpFailure | null = null;
   readonly #pending = new Map<Json, Pending>();
@@ -105,8 +109,8 @@ export class StdioTransport implements Transport {
       const start = this.#heardFrom ? text.search(/\S/) : text.search(/\{\s*"/);
       if (text[start] !== "{") return;
       message = parseJson(text.slice(start));
-    } catch {
-      return this.#failUnread(line, () => malformed("is not well-formed UTF-8 JSON"));
+    } catch (error) {
+      return this.#failUnread(line, () => unreadable(error));
     }
     if (!isMessage(message)) return;
     this.#heardFrom = true;
@@ -117,8 +121,14 @@ export class StdioTransport implements Transport {
     } else if (this.#lastId > 0) {
       // Before our first request there is no process to answer through, and nothing to answer.
       const answer = encodeAnswer(message);
-      if (answer) this.#send(answer);
+      if (answer && this.#mayAnswer(answer.length)) this.#send(answer);
     }
+  }
+
+  #mayAnswer(characters: number): boolean {
+    const second = Math.floor(Date.now() / 1000);
+    if (second !== this.#answered.second) this.#answered = { second, characters: 0 };
+    return (this.#answered.characters += characters) <= MAX_ANSWERED_PER_SECOND;
   }
 
   /** Fails the request that an unreadable line answers, rather than let it wait for its deadline. */

@@ -75,6 +75,10 @@ export async function exchange(
     return new Response(null, response);
   } catch (error) {
     const cause = error instanceof HttpError ? error : new HttpError("broken", error);
+    if (cause.reason === "too_large") {
+      const detail = `The answer from the ${what} is larger than ${MAX_BODY_BYTES} bytes.`;
+      throw oauthError("authorization_rejected", target, detail, "Fix that server.", cause);
+    }
     const why = signal.aborted ? `no answer came within ${REQUEST_MS} ms` : cause.message;
     const detail = `Reaching the ${what} failed: ${why}.`;
     throw oauthError("authorization_unavailable", target, detail, undefined, cause);
