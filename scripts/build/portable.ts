@@ -3,6 +3,7 @@
  * and the bundle. The same commit and the same Deno give the same bytes.
  */
 
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -10,6 +11,9 @@ import { createTar } from "nanotar";
 import { ROOT, withBundle } from "../bundle.ts";
 import unpacker from "./portable.sh" with { type: "text" };
 import { START } from "./runtime.ts";
+
+/** An archive ends in two empty blocks. nanotar only pads it, and tar warns if that left fewer. */
+const TAR_RECORD_BYTES = 10_240;
 
 export async function buildPortable(target: string): Promise<void> {
   // No time, owner or folder of this machine goes into the archive.
@@ -30,7 +34,9 @@ export async function buildPortable(target: string): Promise<void> {
   const partial = `${target}.partial`;
   Deno.mkdirSync(dirname(target), { recursive: true });
   Deno.writeTextFileSync(partial, header, { mode: 0o755 });
-  Deno.writeFileSync(partial, gzipSync(tar), { append: true });
+  Deno.writeFileSync(partial, gzipSync(Buffer.concat([tar, new Uint8Array(TAR_RECORD_BYTES)])), {
+    append: true,
+  });
   Deno.renameSync(partial, target);
   console.log(`${target}: ${(Deno.statSync(target).size / 1e6).toFixed(1)} MB`);
 }

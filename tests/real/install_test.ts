@@ -1,8 +1,10 @@
 /** Each way to install ptc, tried outside the checkout by running the demo agent. Needs npm. */
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { finished, folder, ROOT } from "../support/ptc.ts";
 
 async function sh(command, cwd, options = {}) {
@@ -54,6 +56,12 @@ Deno.test("the portable file", async (t) => {
     await sh(`umask 077; TZ=Asia/Tokyo ${task} build:portable`, place.path("deeper/twö 2"));
     const sum = (path) => createHash("sha256").update(Deno.readFileSync(path)).digest("hex");
     assert.equal(sum(place.path("deeper/twö 2/dist/ptc")), sum(ptc));
+  });
+
+  await t.step("holds an archive that is properly ended, whatever its size", () => {
+    const file = Buffer.from(Deno.readFileSync(ptc));
+    const archive = gunzipSync(file.subarray(file.indexOf("\x1f\x8b", 0, "latin1")));
+    assert.ok(archive.subarray(-10_240).every((byte) => byte === 0));
   });
 
   await t.step("unpacks once when several start together", async () => {
