@@ -3,12 +3,12 @@ import { type Json, type JsonObject, WholeFloat } from "./value.ts";
 
 /** Compact JSON that `parseJson` reads back to the same value. */
 export function stringifyJson(value: Json): string {
-  return isNative(value) ? JSON.stringify(value) : write(value, Object.keys);
+  return isNative(value, false) ? JSON.stringify(value) : write(value, Object.keys);
 }
 
 /** Compact JSON with keys in UTF-8 byte order, so that equal values have equal text. */
 export function canonicalJson(value: Json): string {
-  return write(value, sortedKeys);
+  return isNative(value, true) ? JSON.stringify(value) : write(value, sortedKeys);
 }
 
 /** The shortest text that reads back as this float, and never as an integer. */
@@ -21,13 +21,17 @@ export function sortedKeys(object: JsonObject): string[] {
   return Object.keys(object).sort(compareUtf8);
 }
 
-/** Whether `JSON.stringify` writes `value` faithfully. */
-function isNative(value: Json): boolean {
+/** Whether `JSON.stringify` writes `value` faithfully, and if `sorted` with its keys in order. */
+function isNative(value: Json, sorted: boolean): boolean {
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
   if (typeof value !== "object") return typeof value !== "bigint";
-  if (Array.isArray(value)) return value.every(isNative);
+  if (Array.isArray(value)) return value.every((item) => isNative(item, sorted));
   if (value instanceof WholeFloat) return false;
-  for (const key in value) if (!isNative(value[key])) return false;
+  let last = "";
+  for (const key in value) {
+    if (sorted && compareUtf8(last, key) > 0 || !isNative(value[key], sorted)) return false;
+    last = key;
+  }
   return true;
 }
 

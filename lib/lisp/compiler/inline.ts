@@ -57,6 +57,15 @@ function division(result: (a: string, b: string) => string, right?: Operand): Te
   };
 }
 
+/** A NaN in first place is left to the builtin. */
+function extreme(operator: string): Template {
+  return (to, args, slow) => {
+    if (args.length !== 2) return;
+    const [{ code: a }, { code: b }] = args;
+    return `${to}=${numbers(args)}&&${a}===${a}?${a} ${operator} ${b}?${a}:${b}:${slow};`;
+  };
+}
+
 function equality(operator: string): Template {
   return (to, args, slow) =>
     args.length === 2 && args.some(({ atom }) => atom)
@@ -97,6 +106,12 @@ const TEMPLATES = new Map<string | undefined, Template>([
   [">", comparison(">")],
   ["<=", comparison("<=")],
   [">=", comparison(">=")],
+  ["min", extreme("<")],
+  ["max", extreme(">")],
+  ["compare", (to, args, slow) => {
+    const [{ code: a }, { code: b }] = args;
+    return `${to}=${numbers(args)}?${a}<${b}?-1:${a}>${b}?1:0:${slow};`;
+  }],
   ["zero?", comparison("===", ZERO)],
   ["pos?", comparison(">", ZERO)],
   ["neg?", comparison("<", ZERO)],
@@ -114,7 +129,7 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["sequential", ofArray((array) => array)],
 ]);
 
-const LIGHT = new Set("/ min max abs contains? ==".split(" "));
+const LIGHT = new Set("/ abs contains? ==".split(" "));
 
 /** Whether the builtin `name` allocates nothing worth counting. */
 export function isLight(name: string): boolean {

@@ -24,28 +24,36 @@ export class Backtracker {
     private readonly text: string,
     private readonly meter: Meter,
   ) {
-    this.registers = new Array(program.registerCount).fill(-1);
+    this.registers = new Array(program.registerCount);
+    this.clear();
   }
 
   /** The first match that starts from `from` to `to`, at a character of the table `starts`. */
   find(from: number, to: number, starts: Uint8Array): Match | null {
     const { text, registers } = this;
     for (let index = from; index <= to; index = nextIndex(text, index)) {
+      for (let code; index < to && (code = text.charCodeAt(index)) < 128 && !starts[code];) index++;
       if (index < text.length && !starts[Math.min(text.charCodeAt(index), 128)]) continue;
       const end = this.run(0, index, -1);
       if (end < 0) continue;
-      const match = [text.slice(index, end)] as Match;
+      const match = new Array(this.program.groupCount + 1) as Match;
+      match[0] = text.slice(index, end);
       match.index = index;
-      for (let r = 3; r <= 3 * this.program.groupCount; r += 3) {
-        match.push(registers[r] < 0 ? undefined : text.slice(registers[r], registers[r + 1]));
+      for (let group = 1, r = 3; group < match.length; group++, r += 3) {
+        match[group] = registers[r] < 0 ? undefined : text.slice(registers[r], registers[r + 1]);
       }
-      registers.fill(-1);
+      this.clear();
       this.top = 0;
       this.report();
       return match;
     }
     this.report();
     return null;
+  }
+
+  /** Quicker than `fill` on so short an array. */
+  private clear(): void {
+    for (let r = 0; r < this.registers.length; r++) this.registers[r] = -1;
   }
 
   private report(): void {
@@ -104,6 +112,20 @@ export class Backtracker {
     return at;
   }
 
+  /** Passes ASCII members of a lazy run, up to `end`, while what follows each is sure to fail. */
+  private skipDeadEnds({ table, follow }: Instruction, start: number, end: number): number {
+    const { text } = this;
+    if (end >= text.length) end = text.length - 1;
+    if (follow === undefined || start >= end) return start;
+    let at = start;
+    for (let code = text.charCodeAt(at); at < end && code < 128 && table![code] === 1; at++) {
+      code = text.charCodeAt(at + 1);
+      if (code >= 128 || follow[code] !== 0) break;
+    }
+    this.steps += at - start;
+    return at;
+  }
+
   /** Consumes a run of one set, leaving one stack entry for all its other lengths. */
   private consumeRun(step: Instruction, pc: number, at: number): number {
     let count = 0;
@@ -123,6 +145,9 @@ export class Backtracker {
   /** Where the run of a stack entry ends when it is tried at its next length, or -1. */
   private resumeRun(step: Instruction, pc: number, at: number, word: number): number {
     if (step.lazy) {
+      const start = at;
+      at = this.skipDeadEnds(step, at, at + step.max - word);
+      word += at - start;
       do at = word++ < step.max ? this.advance(step, at) : -1; while (
         at >= 0 && this.isDeadEnd(step, at)
       );

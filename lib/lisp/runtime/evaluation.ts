@@ -13,7 +13,7 @@ import { type Prints, Task } from "./task.ts";
 /** How long an evaluation runs before it lets the event loop turn. */
 const SLICE_MS = 4;
 /** A thread's first turn loads Deno's Node layer, which a short run should not pay for. */
-const FIRST_SLICE_MS = 40;
+const FIRST_SLICE_MS = 250;
 /** A paced evaluation pauses only so that it can be cancelled. */
 const PACED_SLICE_MS = 1000;
 /** How long past a deadline a paced evaluation may go on, so that a timer is what ends it. */

@@ -6,6 +6,8 @@ import { charge, hold, machine } from "./machine.ts";
 /** The least time between counts that no charge asked for, and their least spacing by cost. */
 const RECOUNT_MS = 40;
 const RECOUNT_SPACING = 12;
+/** Bytes a millisecond, above what unnoticed steps can allocate. The first count waits accordingly. */
+const FASTEST_GROWTH = 2_000_000;
 /** Past this many characters joined without a charge, counts are spaced more closely. */
 const MUCH_JOINED = 32_000_000;
 const JOINED_SPACING = 3;
@@ -25,7 +27,7 @@ export class Heap {
   live: number;
   /** How many long strings and integers of each size may be live, as they have no identity to count. */
   private copies: Map<number, number> | undefined;
-  private nextCount = RECOUNT_MS;
+  private nextCount: number;
   private nextJoinedCount = 0;
   private counting = false;
 
@@ -37,6 +39,7 @@ export class Heap {
   ) {
     this.live = given;
     this.room = Math.min(limit - given, this.maxRoom());
+    this.nextCount = Math.max(RECOUNT_MS, this.room / FASTEST_GROWTH);
   }
 
   /** Notes a new long string, or a large integer, of `bytes`. */

@@ -68,6 +68,23 @@ function release(result: Result, top: number): Result {
   return result;
 }
 
+/** Calls with fewer arguments than this are prepared only once. */
+const MAX_PREPARED = 32;
+
+class ArrayCall implements Callee {
+  constructor(private readonly target: (args: readonly Value[]) => Result) {}
+
+  run(...args: Value[]): Result {
+    return this.apply(args);
+  }
+
+  apply(args: readonly Value[]): Result {
+    spend(args.length);
+    const top = enter();
+    return release(this.target(args), top);
+  }
+}
+
 class DirectCall implements Callee {
   constructor(protected readonly target: Callee["run"]) {}
 
@@ -135,17 +152,16 @@ export class Native extends Fn {
   }
 
   apply(args: readonly Value[]): Result {
-    const method = this.method(args.length);
-    if (method !== "runAll" && method !== "stepsAll") return this.at(args.length).run(...args);
-    spend(args.length + 1);
-    const { top } = machine;
-    return release(this.implementation[method]!(args), top);
+    const callee = args.length < MAX_PREPARED ? this.at(args.length) : this.prepare(args.length);
+    return callee instanceof ArrayCall ? callee.apply(args) : callee.run(...args);
   }
 
   private prepare(count: number): Callee {
     const method = this.method(count);
     if (!method) throw this.arityError(count);
-    if (method === "runAll" || method === "stepsAll") return { run: (...args) => this.apply(args) };
+    if (method === "runAll" || method === "stepsAll") {
+      return new ArrayCall(this.implementation[method]!);
+    }
     const target = this.implementation[method]!;
     return count === 1
       ? new UnaryCall(target)

@@ -20,10 +20,10 @@ export function asDict(map: LispMap): Dict {
 function convert(map: Fields): Dict {
   const keys = Object.keys(map);
   chargeItems(keys.length * 2);
-  const dict = new Dict(
-    tableOf(keys),
-    keys.length > FEW_KEYS ? keys.map((key) => map[key]) : Object.values(map),
-  );
+  const values = new Array<Value>(keys.length);
+  let slot = 0;
+  for (const key in map) values[slot++] = map[key];
+  const dict = new Dict(tableOf(keys), values);
   if (keys.length > 64) converted.set(map, dict);
   return dict;
 }

@@ -24,6 +24,7 @@ export function printNumber(value: LispNumber): string {
   return `${digits.includes(".") ? digits : `${digits}.0`}E${Number(exponent)}`;
 }
 
+const ESCAPED = /["\\\n\t\r\f\b]/g;
 const ESCAPES: Record<string, string> = {
   '"': '\\"',
   "\\": "\\\\",
@@ -35,7 +36,7 @@ const ESCAPES: Record<string, string> = {
 };
 
 function quote(text: string): string {
-  return `"${text.replace(/["\\\n\t\r\f\b]/g, (char) => ESCAPES[char])}"`;
+  return `"${text.search(ESCAPED) < 0 ? text : text.replace(ESCAPED, (char) => ESCAPES[char])}"`;
 }
 
 /** How much of a value to write. What is left out shows as `...`. */

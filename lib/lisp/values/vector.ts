@@ -4,6 +4,8 @@ import type { Value, Vector } from "./types.ts";
 
 /** Up to this length, copying an array is cheaper than sharing it. */
 const SMALL = 24;
+/** A slice this short is copied. */
+const SHORT_SLICE = 8;
 const VEC_BYTES = 16;
 
 /**
@@ -131,9 +133,13 @@ export function vectorSlice(vector: Vector, from: number, to: number = vector.le
   to = Math.min(to, vector.length);
   if (from >= to) return [];
   if (to - from === vector.length) return vector;
+  if (to - from <= SHORT_SLICE && Array.isArray(vector)) {
+    chargeItems(to - from);
+    return vector.slice(from, to);
+  }
   const { base, start, back, front } = asVec(vector);
   const slice = new Vec(base, start + from, start + to, back, front);
   // Copy a window that has become a small part of its storage, so that the rest can be freed.
   const storage = Math.max(base.length, slice.end) - Math.min(slice.start, 0);
-  return slice.length <= 4 || slice.length * 8 < storage ? vectorItems(slice) : slice;
+  return slice.length <= SHORT_SLICE || slice.length * 8 < storage ? vectorItems(slice) : slice;
 }

@@ -4,6 +4,7 @@ import {
   compare,
   isNumber,
   isVector,
+  MapBuilder,
   pending,
   spend,
   type Steps,
@@ -16,18 +17,15 @@ import {
 } from "../../core.ts";
 
 /** Up to this many keys, comparing them directly is quicker than turning them into numbers. */
-const FEW = 48;
+const FEW = 64;
 
-/** Each distinct string's place among them, which one sort without a callback finds. */
-function ranksOf(texts: readonly Value[]): Map<Value, number> {
-  const ranks = new Map<Value, number>();
-  for (const text of texts) {
-    if (typeof text !== "string") continue;
-    spend(1 + (text.length >>> 4));
-    ranks.set(text, 0);
-  }
-  [...ranks.keys()].sort().forEach((text, rank) => ranks.set(text, rank));
-  return ranks;
+/** Each string's place among the distinct ones, which one sort without a callback finds. */
+function ranksOf(texts: readonly Value[]): (number | undefined)[] {
+  const ranks = new MapBuilder();
+  const slots = texts.map((text) => typeof text === "string" ? ranks.slot(text, 0) : -1);
+  spend(ranks.keys.length * 8);
+  ranks.keys.toSorted().forEach((text, rank) => ranks.set(text, rank));
+  return slots.map((slot) => slot < 0 ? undefined : ranks.values[slot] as number);
 }
 
 /** Doubles in the order of `keys`, if those are all finite numbers or all strings, nil aside. */
@@ -37,25 +35,34 @@ function asDoubles(keys: readonly Value[], sign: number): Float64Array | undefin
   const doubles = new Float64Array(keys.length);
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
-    const double = ranks ? ranks.get(key) : key instanceof WholeFloat ? key.value : key;
+    const double = ranks ? ranks[i] : key instanceof WholeFloat ? key.value : key;
     if (key === null) doubles[i] = -Infinity * sign;
-    else if (Number.isFinite(double)) doubles[i] = double as number * sign;
+    // Adding zero makes the two zeros one.
+    else if (Number.isFinite(double)) doubles[i] = double as number * sign + 0;
     else return undefined;
   }
   return doubles;
 }
 
-/** Merges each two neighbouring runs of `width` positions. */
-function mergeRuns(keys: Float64Array, from: Uint32Array, to: Uint32Array, width: number): void {
-  const { length } = from;
-  for (let start = 0; start < length; start += width * 2) {
-    const middle = Math.min(start + width, length);
-    const end = Math.min(middle + width, length);
-    for (let left = start, right = middle, filled = start; filled < end; filled++) {
-      const takeRight = right < end && (left >= middle || keys[from[right]] < keys[from[left]]);
-      to[filled] = takeRight ? from[right++] : from[left++];
-    }
+/** The bytes of `doubles`, least significant first, changed in place to order as the numbers do. */
+function sortableBytes(doubles: Float64Array): Uint8Array {
+  const words = new Int32Array(doubles.buffer);
+  for (let i = 0; i < words.length; i += 2) {
+    const negative = words[i + 1] >> 31;
+    words[i] ^= negative;
+    words[i + 1] ^= negative | 1 << 31;
   }
+  return new Uint8Array(doubles.buffer);
+}
+
+/** Sorts positions stably by one byte of their keys, unless it is the same in all. */
+function sortByByte(bytes: Uint8Array, byte: number, from: Uint32Array, to: Uint32Array): boolean {
+  const starts = new Array<number>(257).fill(0);
+  for (let at = byte; at < bytes.length; at += 8) starts[bytes[at] + 1]++;
+  if (starts[bytes[byte] + 1] === from.length) return false;
+  for (let value = 1; value < 256; value++) starts[value] += starts[value - 1];
+  for (let i = 0; i < from.length; i++) to[starts[bytes[from[i] * 8 + byte]]++] = from[i];
+  return true;
 }
 
 /** The keys as the columns of a table: one for each index if all are vectors of one length. */
@@ -72,10 +79,10 @@ function columnOrder(keys: readonly Value[], sign: number): Uint32Array | undefi
   for (const column of columnsOf(keys).reverse()) {
     const doubles = asDoubles(column, sign);
     if (!doubles) return undefined;
-    for (let width = 1; width < keys.length; width *= 2) {
+    const bytes = sortableBytes(doubles);
+    for (let byte = 0; byte < 8; byte++) {
       spend(keys.length);
-      mergeRuns(doubles, from, to, width);
-      [from, to] = [to, from];
+      if (sortByByte(bytes, byte, from, to)) [from, to] = [to, from];
     }
   }
   return from;

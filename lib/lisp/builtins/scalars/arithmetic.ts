@@ -60,7 +60,8 @@ export function absolute(x: Value): Value {
 
 function extreme(name: "max" | "min", doc: string): Builtin {
   return folding(name, doc, (a, b) => {
-    const [x, y] = [magnitude(a, name), magnitude(b, name)];
+    const x = magnitude(a, name);
+    const y = magnitude(b, name);
     return (name === "max" ? x > y : x < y) || Number.isNaN(x) ? a : b;
   }, (x) => x);
 }

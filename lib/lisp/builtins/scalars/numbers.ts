@@ -50,8 +50,14 @@ function areIntegers(a: Value, b: Value): boolean {
   return isInteger(a) && isInteger(b);
 }
 
+/** Whether what JavaScript makes of two numbers is plainly right: a fraction, or all is small. */
+function isPlain(a: number, b: number, result: number): boolean {
+  return (result | 0) === result ? (a | 0) === a && (b | 0) === b : Math.trunc(result) !== result;
+}
+
 /** `+`. */
 export function add(a: Value, b: Value, who = "+"): LispNumber {
+  if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a + b)) return a + b;
   if (!areIntegers(a, b)) return float(toDouble(a, who) + toDouble(b, who));
   if (typeof a === "number" && typeof b === "number" && isSafeInteger(a + b)) return a + b;
   return exactly(a, b, (x, y) => x + y);
@@ -59,6 +65,7 @@ export function add(a: Value, b: Value, who = "+"): LispNumber {
 
 /** `-`. */
 export function subtract(a: Value, b: Value, who = "-"): LispNumber {
+  if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a - b)) return a - b;
   if (!areIntegers(a, b)) return float(toDouble(a, who) - toDouble(b, who));
   if (typeof a === "number" && typeof b === "number" && isSafeInteger(a - b)) return a - b;
   return exactly(a, b, (x, y) => x - y);
@@ -66,6 +73,7 @@ export function subtract(a: Value, b: Value, who = "-"): LispNumber {
 
 /** `*`. */
 export function multiply(a: Value, b: Value, who = "*"): LispNumber {
+  if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a * b)) return a * b + 0;
   if (!areIntegers(a, b)) return float(toDouble(a, who) * toDouble(b, who));
   // Adding zero turns the negative zero of `0 * -1` into the integer.
   if (typeof a === "number" && typeof b === "number" && isSafeInteger(a * b)) return a * b + 0;
@@ -78,11 +86,16 @@ function divisionByZero(who: string): LispError {
 
 /** `/`, which always gives a float. Only the integer zero is refused as a divisor. */
 export function divide(a: Value, b: Value, who = "/"): LispNumber {
-  const [x, y] = [toDouble(a, who), toDouble(b, who)];
+  const x = toDouble(a, who);
+  const y = toDouble(b, who);
   if (b === 0) throw divisionByZero(who);
   if (!areIntegers(a, b)) return float(x / y);
   if (typeof a === "number" && typeof b === "number") return float(x / y + 0);
-  // Rounding large integers first would round twice, or make them infinite.
+  return divideLarge(a, b);
+}
+
+/** Rounding large integers first would round twice, or make them infinite. */
+function divideLarge(a: Value, b: Value): LispNumber {
   const [p, q] = [BigInt(a as number), BigInt(b as number)];
   const shift = 80 + 4 * (q.toString(16).length - p.toString(16).length);
   const scaled = exactly(p, q, (p, q) => (p << BigInt(shift)) / q | (p % q ? 1n : 0n));

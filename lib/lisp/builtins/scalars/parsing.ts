@@ -6,9 +6,22 @@ import { trim } from "./text.ts";
 const DECIMAL = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)[fFdD]?$/;
 const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?p([+-]?\d+)[fd]?$/i;
 
+/** The value of at most 15 digits in `text`, or NaN if anything else is there. */
+export function digitsValue(text: string, start: number, end: number): number {
+  let value = 0;
+  for (let at = start; at < end; at++) {
+    const digit = text.charCodeAt(at) - 0x30;
+    if (!(digit >= 0 && digit <= 9)) return NaN;
+    value = value * 10 + digit;
+  }
+  return value;
+}
+
 /** The integer that `text` spells in decimal, with an optional sign and nothing else. */
 export function parseInteger(text: string): number | bigint | undefined {
   spend(text.length);
+  const small = text.length < 16 ? digitsValue(text, 0, text.length) : NaN;
+  if (small >= 0 && text !== "") return small;
   if (text.length > MAX_NUMBER_LENGTH || !/^[+-]?\d+$/.test(text)) return undefined;
   return text.length < 16 ? Number(text) + 0 : integer(BigInt(text));
 }

@@ -31,7 +31,7 @@ export class Moment extends JavaValue {
     readonly zone?: Zone,
   ) {
     super();
-    this.nano = (nano % DAY + DAY) % DAY;
+    this.nano = nano >= 0 && nano < DAY ? nano + 0 : (nano % DAY + DAY) % DAY;
     this.day = day + (nano - this.nano) / DAY;
     if (!(this.day >= MIN_DAY && this.day <= MAX_DAY)) {
       throw new LispError("java_domain_error", `the year of a ${type} must have at most 9 digits`);

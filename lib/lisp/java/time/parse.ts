@@ -1,5 +1,6 @@
 // The fixed text formats: ISO 8601 as Java reads it, and the English dates of java.util.Date.
 
+import { digitsValue } from "../../builtins/scalars/parsing.ts";
 import { spend } from "../../core.ts";
 import { outOfDomain } from "../member.ts";
 import { duration } from "./arithmetic.ts";
@@ -37,21 +38,37 @@ export function validTime(hour: number, minute: number, second: number, nano = 0
 
 /** The nanoseconds that the digits after a point stand for. */
 export function fractionNanos(digits = ""): number {
-  return digits === "" ? 0 : Number(digits.padEnd(9, "0"));
+  let nanos = field(digits);
+  for (let places = digits.length; places < 9; places++) nanos *= 10;
+  return nanos;
+}
+
+/** The value of matched digits, which the engine would take longer to find. */
+function field(digits = ""): number {
+  return digitsValue(digits, 0, digits.length);
+}
+
+/** The commonest form, read without a regex. */
+function readPlainDate(text: string): Moment | undefined {
+  if (text[4] !== "-" || text[7] !== "-") return undefined;
+  const day = validDay(digitsValue(text, 0, 4), digitsValue(text, 5, 7), digitsValue(text, 8, 10));
+  return Number.isNaN(day) ? undefined : new Moment("LocalDate", day);
 }
 
 function readIso(who: string, type: MomentClass, text: string): Moment | undefined {
+  if (type === "LocalDate" && text.length === 10) return readPlainDate(text);
   const found = ISO.exec(text);
   if (!found) return undefined;
-  const day = validDay(+found[1], +found[2], +found[3]);
+  const day = validDay(field(found[1]) || +found[1], field(found[2]), field(found[3]));
   if (Number.isNaN(day) || (type === "LocalDate") !== (found[4] === undefined)) return undefined;
   if (type === "LocalDate") return new Moment(type, day);
-  const { 4: hour, 5: minute, 6: second = 0, 7: fraction, 8: suffix, 9: region } = found;
-  let nano = validTime(+hour, +minute, +second, fractionNanos(fraction));
+  const { 7: fraction, 8: suffix, 9: region } = found;
+  const hour = field(found[4]), minute = field(found[5]), second = field(found[6]);
+  let nano = validTime(hour, minute, second, fractionNanos(fraction));
   if (type === "Instant") {
     if (found[6] === undefined) return undefined;
-    if (+hour === 24 && +minute + +second + fractionNanos(fraction) === 0) nano = DAY;
-    if (+hour === 23 && +minute === 59 && +second === 60) {
+    if (hour === 24 && minute + second + fractionNanos(fraction) === 0) nano = DAY;
+    if (hour === 23 && minute === 59 && second === 60) {
       nano = validTime(23, 59, 59, fractionNanos(fraction));
     }
   }

@@ -33,9 +33,13 @@ export class Constant extends JavaValue {
   }
 }
 
+const constants = new Map<string, Constant>();
+
 /** The constant for a day or a month, from the list of their names. */
 export function named(type: "DayOfWeek" | "Month", names: string[], value: number): Constant {
-  return new Constant(type, names[value - 1].toUpperCase(), value);
+  const name = names[value - 1];
+  if (!constants.has(name)) constants.set(name, new Constant(type, name.toUpperCase(), value));
+  return constants.get(name)!;
 }
 
 /** The length of each `ChronoUnit` in nanoseconds. Those from a month up count months instead. */
