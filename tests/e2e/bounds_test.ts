@@ -24,6 +24,7 @@ const ATTACKS = [
   keeping('(first (str/split (str i "abcdefghijklmnop," big big) #","))'),
   keeping('(let [s (str big "x")] (count s) s)'),
   `(defn f [x] ${"(map f x)".repeat(14_000)}) (loop [] (f []) (recur))`,
+  `(defn g [x] x) (defn f [x] ${"(if (g x) (g x) 2)".repeat(500)}) (loop [] (f 1) (recur))`,
   `${Array.from({ length: 9000 }, (_, i) => `(def a${i} 1)`).join("")}
    (pmap (fn [_] (def z 1)) (range 100000))`,
 ];

@@ -179,3 +179,11 @@ Deno.test("compiling stops at its deadline", () => {
     performance.now = now;
   }
 });
+
+Deno.test("a very long function runs however often it is called, but such a loop is refused", async () => {
+  const steps = "(g) ".repeat(600);
+  const source =
+    `(defn g [] 1) (defn f [x] (+ x (sum [${steps}]))) (reduce (fn [x _] (f x)) 0 (range 120))`;
+  assert.equal(await show(source), "72000");
+  assert.equal(await show(`(defn g [] 1) (dotimes [_ 2] ${steps})`), "error invalid_form");
+});

@@ -1,5 +1,6 @@
+import { apply, pending } from "../runtime/call.ts";
 import { Closure, Code } from "../runtime/closure.ts";
-import { Global } from "../runtime/globals.ts";
+import { Global, readCell } from "../runtime/globals.ts";
 import { FUEL, spend } from "../runtime/machine.ts";
 import { support } from "../runtime/support.ts";
 import type { Span } from "../syntax/form.ts";
@@ -7,6 +8,7 @@ import { Keyword } from "../values/keyword.ts";
 import type { Callee, Value } from "../values/types.ts";
 import { Frame } from "./frame.ts";
 import { inline, type Operand } from "./inline.ts";
+import { load, loadCold, MAX_INLINING, MAX_OPTIMIZED } from "./load.ts";
 import { ALLOCATES, type FnNode, type Local, type Node, type Routine, traits } from "./ir.ts";
 
 /**
@@ -36,11 +38,19 @@ class Emitter {
   private readonly variables: string[] = [];
   private readonly names = new Map<Local, string>();
   private spilled = 0;
+  /** The variables made inside the current outermost loop, and the most that any loop had. */
+  private loopSize = 0;
+  private largestLoop = 0;
   private readonly places: Span[];
   private readonly frame = new Frame();
+  private readonly proxies = new Map<object, object>();
   private readonly labels = new Map<object, string>();
 
-  constructor(private readonly routine: Routine, private readonly mode: Mode) {
+  constructor(
+    private readonly routine: Routine,
+    private readonly mode: Mode,
+    private readonly inlines = true,
+  ) {
     this.places = [routine.at];
   }
 
@@ -55,6 +65,12 @@ class Emitter {
     if (mode === "steps") this.lines.push("if(m.due)yield;");
     const result = this.emit(routine.body).code;
     const size = this.variables.length + this.spilled;
+    if (this.largestLoop > MAX_OPTIMIZED) {
+      const message = "a loop here is too long; move parts of its body into functions";
+      throw routine.source.error(routine.at, "invalid_form", message);
+    }
+    const repeated = routine.runsOnce ? this.largestLoop : size;
+    if (this.inlines && repeated > MAX_INLINING) return new Emitter(routine, mode, false).build();
     if (mode === "steps" && size > LARGE_FRAME) this.lines.unshift(`checkDepth(${size});`);
     let body = `${this.lines.join("\n")}\n${frame.used ? "m.top=base;" : ""}return ${result};`;
     if (mode !== "attempt") {
@@ -72,7 +88,9 @@ class Emitter {
       `return (function${
         mode === "steps" ? "*" : ""
       }(${params}){${enter}let ${locals};\n${body}});`;
-    return new Function("support", "table", source)(support(), [...this.constants.keys()]);
+    const constants = [...this.constants.keys()];
+    if (repeated <= MAX_OPTIMIZED) return load(source, constants);
+    return loadCold(source, constants, this.largestLoop > 0);
   }
 
   private emit(node: Node): Operand {
@@ -84,9 +102,11 @@ class Emitter {
         return { code: this.variable(node.local) };
       case "cell":
         if (node.cell.value !== undefined) return this.constant(node.cell.value);
-        return this.assign(`readCell(${this.table(node.cell)})`, node.at);
+        return this.assign(`${this.target(readCell)}(${this.table(node.cell)})`, node.at);
       case "global": {
-        const global = this.table(new Global(node.name, node.builtin));
+        const reference = new Global(node.name, node.builtin);
+        if (!this.inlines) return this.assign(`${this.target(() => reference.read())}()`, node.at);
+        const global = this.table(reference);
         return this.assign(`${global}.epoch===m.epoch?${global}.value:${global}.read()`, node.at);
       }
       case "do": {
@@ -133,6 +153,12 @@ class Emitter {
     return name;
   }
 
+  /** The name by which to call `run`. V8 inlines no call of a proxy. */
+  private target(run: object): string {
+    if (!this.inlines && !this.proxies.has(run)) this.proxies.set(run, new Proxy(run, {}));
+    return this.table(this.proxies.get(run) ?? run);
+  }
+
   private constant(value: Value): Operand {
     if (value === null || typeof value === "boolean") return { code: String(value), atom: true };
     if (typeof value === "number" && (value | 0) === value) {
@@ -155,6 +181,8 @@ class Emitter {
 
   private temporary(): string {
     spend(8);
+    this.loopSize = this.frame.loops > 0 ? this.loopSize + 1 : 0;
+    this.largestLoop = Math.max(this.largestLoop, this.loopSize);
     if (this.variables.length === MAX_VARIABLES) return `s[${this.spilled++}]`;
     const name = `t${this.variables.length}`;
     this.variables.push(name);
@@ -185,7 +213,8 @@ class Emitter {
   /** Finishes the call whose result is in `code`. */
   private finish({ code }: Operand): void {
     const wait = this.mode === "steps" ? `${code}=yield ${code}` : "throw ABANDON";
-    this.lines.push(`if(${code} instanceof Pending)${wait};`);
+    const test = this.inlines ? `${code} instanceof Pending` : `${this.target(pending)}(${code})`;
+    this.lines.push(`if(${test})${wait};`);
   }
 
   /** Evaluates nodes in order, holding each value while the later ones run. */
@@ -249,7 +278,10 @@ class Emitter {
       callee.cell.value.arity === count;
     const checked =
       `(${fn} instanceof Closure&&${fn}.arity===${count}?${fn}:callable(${fn},${count}))`;
-    const result = this.assign(`${known ? fn : checked}.run(${values})`, at);
+    const invocation = this.inlines
+      ? `${known ? fn : checked}.run(${values})`
+      : `${this.target(apply)}(${fn},[${values}])`;
+    const result = this.assign(invocation, at);
     this.finish(result);
     return result;
   }
@@ -257,10 +289,10 @@ class Emitter {
   private operation({ operation, args, at }: NodeOf<"operation">): Operand {
     const operands = this.operands(args, !operation.light);
     const list = operands.map(({ code }) => code).join();
-    const direct = `${this.table(operation.run)}(${operation.all ? `[${list}]` : list})`;
+    const direct = `${this.target(operation.run)}(${operation.all ? `[${list}]` : list})`;
     const result = { code: this.temporary() };
     this.place(at);
-    const fast = inline(operation.inline, result.code, operands, direct);
+    const fast = this.inlines ? inline(operation.inline, result.code, operands, direct) : undefined;
     this.lines.push(fast ?? `${result.code}=${direct};`);
     if (operation.steps) this.finish(result);
     return result;

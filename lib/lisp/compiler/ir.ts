@@ -20,6 +20,8 @@ export interface Routine {
   readonly at: Span;
   readonly params: readonly Local[];
   readonly variadic: boolean;
+  /** It is the top level of a program. */
+  readonly runsOnce?: boolean;
   readonly captures: Captures;
   readonly body: Node;
 }

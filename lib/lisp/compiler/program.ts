@@ -49,6 +49,15 @@ export function analyzeProgram(text: string, library: Library, given: ProgramSco
 /** The function that runs a top-level body. */
 export function topLevel(name: string, source: Source, at: Span, body: Node): () => Result {
   const captures = { parent: undefined, locals: new Set<never>() };
-  const code = Code.of({ name, source, at, params: [], variadic: false, captures, body });
+  const code = Code.of({
+    name,
+    source,
+    at,
+    params: [],
+    variadic: false,
+    runsOnce: true,
+    captures,
+    body,
+  });
   return () => new Closure(code, []).run();
 }

@@ -6,7 +6,6 @@ import { Endless } from "../values/types.ts";
 import { callable, Pending } from "./call.ts";
 import { attempt, Closure, Overloads } from "./closure.ts";
 import { asLispError, LispError, tooDeep } from "./errors.ts";
-import { readCell } from "./globals.ts";
 import { Exit } from "./host.ts";
 import { ABANDON, machine, refuel } from "./machine.ts";
 
@@ -55,7 +54,6 @@ export function support(): object {
     checkDepth,
     items,
     loopLimitError,
-    readCell,
     refuel,
     trace,
   };
