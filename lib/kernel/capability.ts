@@ -80,6 +80,7 @@ async function perform(scope: Scope, capability: Capability, request: Call): Pro
   if (answer.ok) return answer;
   // A refusal is a known failure, yet the server may have done part of the write first.
   const refused = !result.ok && result.dispatch === "answered";
+  if (!refused) scope.run.unsettledWrite = request.name;
   return { ...answer, retryable: false, indeterminate: !refused };
 }
 

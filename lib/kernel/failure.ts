@@ -58,7 +58,12 @@ export async function failureKind(value: Value): Promise<EventData | undefined> 
 /** The diagnostic as it leaves the kernel. Of a private run it keeps nothing that data could shape. */
 export function published(run: Run, failure: Diagnostic): Diagnostic {
   const provider_activity = run.application.providers.length > 0;
-  if (!run.private) return { ...failure, provider_activity };
+  if (!run.private) {
+    const unsettled = run.unsettledWrite &&
+      `A call to tool/${run.unsettledWrite} may have written. Check that before running again.`;
+    const detail = [failure.terminal.detail, unsettled].filter(Boolean).join("\n") || undefined;
+    return { ...failure, provider_activity, terminal: { ...failure.terminal, detail } };
+  }
   const { remedy } = failure.terminal;
   const detail = "The run is private, so nothing more is shown here.";
   return { ...failure, provider_activity, span: null, terminal: { detail, remedy } };

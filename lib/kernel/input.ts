@@ -1,6 +1,7 @@
 /** A run's input: parsed, and checked against the input contract before any provider starts. */
 
 import { PtcError } from "../config/diagnostic.ts";
+import { limitBreach } from "../config/limits.ts";
 import type { Input } from "../config/plan.ts";
 import {
   decodeUtf8,
@@ -22,8 +23,15 @@ export interface RunInput {
 }
 
 /** Parses `input` and checks it against the input contract. Throws a `PtcError`. */
-export function readInput({ inputContract }: Compiled, input: Input): RunInput {
+export function readInput({ application, inputContract }: Compiled, input: Input): RunInput {
   const text = textOf(input);
+  const words = application.limits.workflow_heap_words;
+  if (outgrows(text, words)) {
+    throw new PtcError("runtime_limit_exceeded", {
+      ...limitBreach("workflow_heap_words", words, application.installedLimits),
+      detail: "The input alone holds more than that.",
+    });
+  }
   const value = parse(input, text);
   if (!isJsonObject(value)) {
     throw new PtcError("input_invalid", { source: input.source, ...placeIn(input, text, 0) });
@@ -48,6 +56,24 @@ function textOf({ content, source, file }: Input): string {
       cause,
     });
   }
+}
+
+/**
+ * Whether the parsed text is sure to take more than `words`: one for each item, and two for each
+ * collection. Parsing `[{},{},…]` to find that out would take twenty times the text's size.
+ */
+function outgrows(text: string, words: number): boolean {
+  if (text.length <= words) return false;
+  let inString = false;
+  for (let at = 0; at < text.length && words >= 0; at++) {
+    const char = text[at];
+    if (char === '"') inString = !inString;
+    else if (char === "\\") at++;
+    else if (inString) continue;
+    else if (char === ",") words--;
+    else if (char === "]" || char === "}") words -= 2;
+  }
+  return words < 0;
 }
 
 function parse(input: Input, text: string): Json {

@@ -16,10 +16,16 @@ import type { EventData, RunOptions, Usage } from "./outcome.ts";
 import { REAL_TIME, type Timeline } from "./timeline.ts";
 import { Slots } from "./waiting.ts";
 
+const NO_COUNTS: ReadonlyMap<string, number> = new Map();
+
 /** Counts by name, and in all. */
 export class Counter {
   total = 0;
-  readonly byName = new Map<string, number>();
+  #counts?: Map<string, number>;
+
+  get byName(): ReadonlyMap<string, number> {
+    return this.#counts ?? NO_COUNTS;
+  }
 
   get(name: string): number {
     return this.byName.get(name) ?? 0;
@@ -27,8 +33,8 @@ export class Counter {
 
   add(name: string, amount = 1): void {
     const count = this.get(name) + amount;
-    if (count === 0) this.byName.delete(name);
-    else this.byName.set(name, count);
+    if (count === 0) this.#counts?.delete(name);
+    else (this.#counts ??= new Map()).set(name, count);
     this.total += amount;
   }
 
@@ -57,7 +63,6 @@ export class Run {
   readonly calls = { workflow: new Counter(), mission: new Counter() };
   readonly modelCalls = new Counter();
   readonly evaluations = new Counter();
-  readonly accounts = new ModelAccounts();
   readonly budgets: Budgets;
   readonly continuations = new Continuations();
   /** Held by the one mission evaluation that may be running. */
@@ -68,11 +73,15 @@ export class Run {
   dispatched = false;
   /** The error of the latest evaluation, if it ended in one. */
   lastError?: LispError;
+  /** The latest write tool whose call may or may not have taken effect. */
+  unsettledWrite?: string;
   /** Why the run ended, and what `run-stopped` adds about it. The first cause stands. */
   failure?: { readonly diagnostic: Diagnostic; readonly facts?: EventData };
 
   readonly #controller = new AbortController();
   readonly #refusals = new Counter();
+  // Thousands of runs may be waiting at once, so what they may not need is made on first use.
+  #accounts?: ModelAccounts;
   #causes?: WeakMap<object, Diagnostic>;
   #protocolErrors = 0;
   #agentProtocolErrors = 0;
@@ -105,6 +114,10 @@ export class Run {
   /** Aborts once the run is stopped. */
   get signal(): AbortSignal {
     return this.#controller.signal;
+  }
+
+  get accounts(): ModelAccounts {
+    return this.#accounts ??= new ModelAccounts();
   }
 
   /** A number that no other evaluation or call of this run has. */
