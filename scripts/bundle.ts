@@ -1,32 +1,94 @@
 /** Bundles every entry point into one folder of plain JavaScript. */
 
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
 import { ENTRIES } from "../lib/host/self.ts";
 
 export const ROOT: string = resolve(import.meta.dirname!, "..");
 
+/** What every run loads on the main thread. */
+const HOT = ["lib/cli/mod.ts", "lib/cli/run.ts"].map((file) => join(ROOT, file));
+
+function options(name: string, source: string, outdir: string) {
+  return {
+    absWorkingDir: ROOT,
+    entryPoints: { [name]: join(ROOT, source) },
+    outdir,
+    bundle: true,
+    splitting: true,
+    chunkNames: `${name}-[hash]`,
+    format: "esm",
+    platform: "node",
+    mainFields: ["module", "main"],
+    target: "esnext",
+    minify: true,
+    legalComments: "none",
+    define: { PTC_BUNDLED: "true" },
+    logLevel: "warning",
+  } satisfies esbuild.BuildOptions;
+}
+
+/**
+ * esbuild makes a chunk for each set of lazy modules that share some code, which would scatter a
+ * run over dozens of files. Once every lazy module imports all that a run needs, that is one set.
+ */
+async function oneHotChunk(build: esbuild.BuildOptions): Promise<esbuild.Plugin> {
+  const { metafile } = await esbuild.build({ ...build, write: false, metafile: true });
+  const entries = Object.values(metafile.outputs).flatMap(({ entryPoint }) => entryPoint ?? []);
+  const paths = new Set(entries.map((entry) => join(ROOT, entry)));
+  const imports = HOT.map((file) => `\nimport ${JSON.stringify(file)};`).join("");
+  return {
+    name: "one-hot-chunk",
+    setup: ({ onLoad }) =>
+      onLoad(
+        { filter: /\.ts$/ },
+        ({ path }) =>
+          paths.has(path)
+            ? { contents: Deno.readTextFileSync(path) + imports, loader: "ts" }
+            : null,
+      ),
+  };
+}
+
+/** Our schemas get their own copy of zod: the MCP SDK keeps all of it, and a run would load that. */
+const ownZod: esbuild.Plugin = {
+  name: "own-zod",
+  setup({ onResolve, onLoad }) {
+    const copy = (path: string) => (
+      { path: relative(ROOT, path), namespace: "zod", sideEffects: false }
+    );
+    onResolve(
+      { filter: /^zod\/mini$/ },
+      ({ path }) => copy(fileURLToPath(import.meta.resolve(path))),
+    );
+    onResolve(
+      { filter: /./, namespace: "zod" },
+      (it) => copy(join(ROOT, it.importer, "..", it.path)),
+    );
+    onLoad({ filter: /./, namespace: "zod" }, ({ path }) => (
+      { contents: Deno.readTextFileSync(join(ROOT, path)) }
+    ));
+  },
+};
+
+/** jsonc-parser fills tables for its formatter as it loads, a millisecond in every thread. */
+const noFormatterTables: esbuild.Plugin = {
+  name: "no-formatter-tables",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/string-intern(\.js)?$/ }, ({ resolveDir }) => (
+      { path: join(resolveDir, "string-intern.js"), sideEffects: false }
+    )),
+};
+
 export async function bundle(outdir: string): Promise<void> {
   // Each entry gets its own chunks: sharing them would only add files for each thread to open.
   await Promise.all(
-    Object.entries(ENTRIES).map(([name, source]) =>
-      esbuild.build({
-        absWorkingDir: ROOT,
-        entryPoints: { [name]: join(ROOT, source) },
-        outdir,
-        bundle: true,
-        splitting: true,
-        chunkNames: `${name}-[hash]`,
-        format: "esm",
-        platform: "node",
-        mainFields: ["module", "main"],
-        target: "esnext",
-        minify: true,
-        legalComments: "none",
-        define: { PTC_BUNDLED: "true" },
-        logLevel: "warning",
-      })
-    ),
+    Object.entries(ENTRIES).map(async ([name, source]) => {
+      const build = options(name, source, outdir);
+      const plugins = name === "main" ? [await oneHotChunk(build), ownZod] : [];
+      await esbuild.build({ ...build, plugins: [...plugins, noFormatterTables] });
+    }),
   );
   await esbuild.stop();
 

@@ -13,7 +13,8 @@ type Message =
 
 /** A worker, a worker's global scope, or a message port. */
 export interface Endpoint {
-  postMessage(message: unknown, transfer: Transferable[]): void;
+  /** Any transfer list, even an empty one, takes a slower path that first loads web streams. */
+  postMessage(message: unknown, transfer?: Transferable[]): void;
   onmessage: ((event: MessageEvent) => unknown) | null;
 }
 
@@ -36,17 +37,20 @@ export function connect<Remote extends Methods>(endpoint: Endpoint, local: Metho
   let lastId = 0;
   let failure: PtcError | undefined;
 
-  const post = (id: number, method: string, args: unknown[]) =>
-    endpoint.postMessage(["call", id, method, args], args.filter(isPort));
+  function post(id: number, method: string, args: unknown[]): void {
+    const message = ["call", id, method, args];
+    if (args.some(isPort)) endpoint.postMessage(message, args.filter(isPort));
+    else endpoint.postMessage(message);
+  }
 
   async function answer(id: number, method: string, args: unknown[]): Promise<void> {
     try {
       const value = await local[method](...args as never[]);
-      if (id) endpoint.postMessage(["value", id, value], []);
+      if (id) endpoint.postMessage(["value", id, value]);
     } catch (error) {
       // Nobody waits for a `send`, so its failure is a fault of this thread.
       if (!id) throw error;
-      endpoint.postMessage(["error", id, diagnosticOf(error)], []);
+      endpoint.postMessage(["error", id, diagnosticOf(error)]);
     }
   }
 
