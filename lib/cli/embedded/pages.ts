@@ -9,25 +9,31 @@ import file4 from "../../../docs/debugging.md" with { type: "text" };
 import file5 from "../../../docs/diagnostics.md" with { type: "text" };
 import file6 from "../../../docs/embedding.md" with { type: "text" };
 import file7 from "../../../docs/functions.md" with { type: "text" };
-import file8 from "../../../docs/host.md" with { type: "text" };
-import file9 from "../../../docs/install.md" with { type: "text" };
-import file10 from "../../../docs/libraries.md" with { type: "text" };
-import file11 from "../../../docs/limits.md" with { type: "text" };
-import file12 from "../../../docs/manifest.md" with { type: "text" };
-import file13 from "../../../docs/mcp.md" with { type: "text" };
-import file14 from "../../../docs/models.md" with { type: "text" };
-import file15 from "../../../docs/oauth.md" with { type: "text" };
-import file16 from "../../../docs/ptc-lisp.md" with { type: "text" };
-import file17 from "../../../docs/recording.md" with { type: "text" };
-import file18 from "../../../docs/repl.md" with { type: "text" };
-import file19 from "../../../docs/security.md" with { type: "text" };
-import file20 from "../../../docs/serving.md" with { type: "text" };
-import file21 from "../../../docs/traces.md" with { type: "text" };
-import file22 from "../../../docs/viewer.md" with { type: "text" };
-import file23 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
-import file24 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
-import file25 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
-import file26 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
+import file8 from "../../../docs/guides/debug-a-failure.md" with { type: "text" };
+import file9 from "../../../docs/guides/first-run.md" with { type: "text" };
+import file10 from "../../../docs/guides/live-model.md" with { type: "text" };
+import file11 from "../../../docs/guides/mcp-server.md" with { type: "text" };
+import file12 from "../../../docs/guides/replay-in-ci.md" with { type: "text" };
+import file13 from "../../../docs/guides/serve-an-app.md" with { type: "text" };
+import file14 from "../../../docs/host.md" with { type: "text" };
+import file15 from "../../../docs/install.md" with { type: "text" };
+import file16 from "../../../docs/libraries.md" with { type: "text" };
+import file17 from "../../../docs/limits.md" with { type: "text" };
+import file18 from "../../../docs/manifest.md" with { type: "text" };
+import file19 from "../../../docs/mcp.md" with { type: "text" };
+import file20 from "../../../docs/models.md" with { type: "text" };
+import file21 from "../../../docs/oauth.md" with { type: "text" };
+import file22 from "../../../docs/ptc-lisp.md" with { type: "text" };
+import file23 from "../../../docs/recording.md" with { type: "text" };
+import file24 from "../../../docs/repl.md" with { type: "text" };
+import file25 from "../../../docs/security.md" with { type: "text" };
+import file26 from "../../../docs/serving.md" with { type: "text" };
+import file27 from "../../../docs/traces.md" with { type: "text" };
+import file28 from "../../../docs/viewer.md" with { type: "text" };
+import file29 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
+import file30 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
+import file31 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
+import file32 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
 
 /** The manual's pages and the JSON Schemas, by name. */
 export const PAGES: Readonly<Record<string, string>> = {
@@ -39,23 +45,29 @@ export const PAGES: Readonly<Record<string, string>> = {
   "diagnostics": file5,
   "embedding": file6,
   "functions": file7,
-  "host": file8,
-  "install": file9,
-  "libraries": file10,
-  "limits": file11,
-  "manifest": file12,
-  "mcp": file13,
-  "models": file14,
-  "oauth": file15,
-  "ptc-lisp": file16,
-  "recording": file17,
-  "repl": file18,
-  "security": file19,
-  "serving": file20,
-  "traces": file21,
-  "viewer": file22,
-  "schema-envelope": file23,
-  "schema-host": file24,
-  "schema-manifest": file25,
-  "schema-project": file26,
+  "debug-a-failure": file8,
+  "first-run": file9,
+  "live-model": file10,
+  "mcp-server": file11,
+  "replay-in-ci": file12,
+  "serve-an-app": file13,
+  "host": file14,
+  "install": file15,
+  "libraries": file16,
+  "limits": file17,
+  "manifest": file18,
+  "mcp": file19,
+  "models": file20,
+  "oauth": file21,
+  "ptc-lisp": file22,
+  "recording": file23,
+  "repl": file24,
+  "security": file25,
+  "serving": file26,
+  "traces": file27,
+  "viewer": file28,
+  "schema-envelope": file29,
+  "schema-host": file30,
+  "schema-manifest": file31,
+  "schema-project": file32,
 };
