@@ -87,10 +87,10 @@ export function wrongType(who: string, expected: string, got: Value): LispError 
 }
 
 /** The error for a value or a recursion that is deeper than the stack. */
-export function tooDeep(): LispError {
+export function tooDeep(fault = "calls or values are nested too deeply"): LispError {
   return new LispError(
     "memory_exceeded",
-    "calls or values are nested too deeply; check that recursion ends, or use loop and recur",
+    `${fault}; check that recursion ends, or use loop and recur`,
     { limit: "depth" },
   );
 }

@@ -227,7 +227,9 @@ export class Evaluation {
             this.ready[this.options.pace ? "unshift" : "push"](task);
           }
           return;
-        } else if (stack.push(value) > MAX_CALL_DEPTH) throw tooDeep();
+        } else if (stack.push(value) > MAX_CALL_DEPTH) {
+          throw tooDeep(`calls are nested too deeply, over ${MAX_CALL_DEPTH}`);
+        }
       }
     } catch (error) {
       this.unwind(task, error);
