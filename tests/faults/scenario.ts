@@ -30,13 +30,15 @@ function nextProgram({ messages }) {
 }
 
 function files(model, endpoint, log, fault) {
+  // Only an answer that never comes should time out, even on a busy machine.
+  const timeout = ["stall", "garble"].includes(fault.how) ? 4000 : 20_000;
   const installation_revision = "v1";
   const server = (name, transport) => ({
     source: "mcp",
     installation_revision,
     transport,
     tools: { append: { as: `${name}.append`, effect: "write", error_feedback: "bounded" } },
-    ceilings: { timeout_ms: 3000 },
+    ceilings: { timeout_ms: timeout },
   });
   const ledger = [Deno.execPath(), "run", "-A", "--no-config", here("ledger.js")];
   return {
@@ -88,13 +90,21 @@ function files(model, endpoint, log, fault) {
           usage_guarantees: { tokens: true, cost_currency: "USD" },
           pricing: { input: "1", output: "2" },
           reservation_tariff: { currency: "USD", id: "test" },
-          ceilings: { request_timeout_ms: 3000 },
+          ceilings: { request_timeout_ms: timeout },
         },
         stdio: server("stdio", {
           type: "stdio",
           command: "sh",
+          start_timeout_ms: timeout,
           // The server leaves a child of its own, as those started by npx do.
-          args: ["-c", 'sleep 60 >&- 2>&- & exec "$@"', "sh", ...ledger, log, fault],
+          args: [
+            "-c",
+            'sleep 60 >&- 2>&- & exec "$@"',
+            "sh",
+            ...ledger,
+            log,
+            JSON.stringify(fault),
+          ],
           env: { TOKEN: { binding: "stdio" } },
         }),
         https: server("https", {
@@ -156,8 +166,7 @@ export async function runWith(dir, fault = {}, around = []) {
     { fault, operations, tls: true },
     (body) => body ? answer(JSON.parse(body), log) : undefined,
   );
-  const FAULT = JSON.stringify(fault);
-  using app = folder(files(modelFront.origin, `${ledger.origin}/mcp`, log, FAULT));
+  using app = folder(files(modelFront.origin, `${ledger.origin}/mcp`, log, fault));
   const [command, ...args] = [
     ...[...around, Deno.execPath(), "run", ...FLAGS, join(dir, "main.js")],
     ...["run", "ptc-project.json", "--verbose", "--env-file", "keys.env"],
@@ -166,7 +175,7 @@ export async function runWith(dir, fault = {}, around = []) {
   const { code, stdout, stderr } = await finished(new Deno.Command(command, {
     args,
     cwd: app.dir,
-    env: { FAULT, MODEL_KEY: SECRETS.model, DENO_CERT: CERTIFICATE },
+    env: { FAULT: JSON.stringify(fault), MODEL_KEY: SECRETS.model, DENO_CERT: CERTIFICATE },
     stdin: "null",
     stdout: "piped",
     stderr: "piped",

@@ -43,6 +43,7 @@ Deno.test("the checks pass ptc, and catch each planted fault", async () => {
   await withInjector(async (dir) => {
     const sound = await runWith(dir, { at: "https answer 5", how: "cut" });
     assert.deepEqual([broken(sound), sound.writes], [[], ["stdio", "https"]], sound.stderr);
+    assert.match(sound.stderr, /tool\/https\.append may have written/);
 
     for (const [promise, [entry, code, fault]] of Object.entries(PLANTED)) {
       const path = join(dir, `${entry}.js`);
