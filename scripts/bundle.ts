@@ -36,7 +36,7 @@ function options(name: string, source: string, outdir: string) {
 async function oneHotChunk(build: esbuild.BuildOptions): Promise<esbuild.Plugin> {
   const { metafile } = await esbuild.build({ ...build, write: false, metafile: true });
   const entries = Object.values(metafile.outputs).flatMap(({ entryPoint }) => entryPoint ?? []);
-  const paths = new Set(entries.map((entry) => join(ROOT, entry)));
+  const paths = new Set(entries.filter((it) => it !== ENTRIES.main).map((it) => join(ROOT, it)));
   const imports = HOT.map((file) => `\nimport ${JSON.stringify(file)};`).join("");
   return {
     name: "one-hot-chunk",

@@ -4,7 +4,7 @@ import { netAddress } from "../../providers/http.ts";
 import { modelOrigins } from "../../providers/llm/address.ts";
 import { FileError, hostReference, joinPath, resolvePath } from "../config/files.ts";
 import type { Selection } from "../config/plan.ts";
-import type { Grant } from "./worker.ts";
+import type { Grant } from "./spawn.ts";
 
 /** The provider worker's grant: declared variables, declared origins, and named files. */
 export function providerGrant(selections: readonly Selection[], hostDir: string): Grant {

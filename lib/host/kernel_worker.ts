@@ -6,6 +6,7 @@ import { grantsOf } from "../kernel/environment.ts";
 import * as kernel from "../kernel/mod.ts";
 import type { CallFailure, ProviderDescription, ProviderPort } from "../kernel/provider_port.ts";
 import type { FormRequest, ReplSession, ReplSetup } from "../kernel/repl.ts";
+import { compileBundle } from "../lisp/mod.ts";
 import { HeapGuard, type Running } from "./heap_guard.ts";
 import type { ProviderCalls } from "./provider_worker.ts";
 import { connect, type Endpoint, type Peer } from "./rpc.ts";
@@ -112,6 +113,9 @@ const main = connect<{ onEvent(event: kernel.TraceEvent): void }>(
   globalThis as unknown as Endpoint,
   methods,
 );
+
+// The main thread is still reading documents. V8 compiles our compiler now, and not after them.
+compileBundle([{ id: "a", source: '(ns a) (defn f [x] (let [y (get x "k")] {"k" (str y 1)}))' }]);
 
 function remotePort(
   providers: Peer<ProviderCalls>,

@@ -14,8 +14,9 @@ import type { GrantKeeper } from "./oauth/keeper.ts";
 import type { OAuthChoice } from "./oauth/mod.ts";
 import type { ProviderWorker } from "./provider_worker.ts";
 import { type ProviderPlan, Servers } from "./servers.ts";
+import { spawn } from "./spawn.ts";
 import { within } from "./timeout.ts";
-import { startWorker, type Thread } from "./worker.ts";
+import { type Thread, threadOf } from "./worker.ts";
 
 export type MainForProviders = ReturnType<Servers["methods"]> & {
   warn(warning: Warning): void;
@@ -44,7 +45,7 @@ export class Providers {
     };
     const grant = providerGrant(selections, plan.hostDir);
     if (grant.net.length) setNetworkDefaults();
-    this.#worker = startWorker("provider_worker", grant, methods);
+    this.#worker = threadOf(spawn("provider_worker", grant), methods);
   }
 
   /** Resolves once the provider worker has crashed or been stopped. */

@@ -12,9 +12,10 @@ import type { ReplSetup } from "../kernel/repl.ts";
 import type { KernelWorker, RunRequest } from "./kernel_worker.ts";
 import type { OAuthChoice } from "./oauth/mod.ts";
 import type { Providers } from "./providers.ts";
+import { spawnKernel } from "./spawn.ts";
 import type { TapedOutcome } from "./tape.ts";
 import { within } from "./timeout.ts";
-import { KERNEL_GRANT, startWorker, type Thread } from "./worker.ts";
+import { type Thread, threadOf } from "./worker.ts";
 
 export type Kernel = Thread<KernelWorker>;
 
@@ -25,7 +26,7 @@ let lastId = 0;
 
 /** Call this before reading any document: the worker loads while the documents do. */
 export function startKernel(onEvent: (event: TraceEvent) => void = () => {}): Kernel {
-  return startWorker("kernel_worker", KERNEL_GRANT, { onEvent });
+  return threadOf(spawnKernel(), { onEvent });
 }
 
 export class Session {
