@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { application, finished, folder, PTC } from "../support/ptc.ts";
 
+/** Deno cannot make a pipe non-blocking. */
+const PERL = "/usr/bin/perl";
 /** Hands the command a non-blocking pipe that is already `$full` bytes full, and reads it late. */
 const SLOW_READER = `use Fcntl; my $full = shift; pipe(my $in, my $out);
   fcntl($out, F_SETFL, O_NONBLOCK); syswrite($out, " " x $full);
@@ -9,14 +12,16 @@ const SLOW_READER = `use Fcntl; my $full = shift; pipe(my $in, my $out);
   print $part while sysread($in, $part, 3000); wait; exit $? >> 8;`;
 
 for (const [size, full] of [[10, 65_536], [700, 65_536], [66_000, 0], [900_000, 0]]) {
-  Deno.test(`a result of ${size} bytes arrives whole through a full, non-blocking pipe`, async () => {
+  Deno.test(`a result of ${size} bytes arrives whole through a full, non-blocking pipe`, {
+    ignore: !existsSync(PERL),
+  }, async () => {
     using app = folder(
       application(`(subs (str/join (range ${Math.ceil(size / 4) + 1000})) 0 ${size})`),
     );
     const args = ["-e", SLOW_READER, `${full}`, ...PTC, "run", "ptc.json", "--output", "done"];
     const streams = { stdout: "piped", stderr: "piped" };
     const run = await finished(
-      new Deno.Command("perl", { args, cwd: app.dir, ...streams }).spawn(),
+      new Deno.Command(PERL, { args, cwd: app.dir, ...streams }).spawn(),
     );
     assert.equal(run.code, 0, run.stderr);
     assert.ok(run.stdout.trimStart() === app.read("done"), `${run.stdout.length} bytes`);
