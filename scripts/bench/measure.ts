@@ -24,8 +24,8 @@ export async function sideBySide(rounds: number, tasks: (() => unknown)[]): Prom
 }
 
 /** The stdout of a command that must succeed. */
-export function output([command, ...args]: string[], cwd?: string): string {
-  const { success, stdout } = new Deno.Command(command, { args, cwd, stderr: "inherit" })
+export function output([command, ...args]: string[], cwd?: string, env = {}): string {
+  const { success, stdout } = new Deno.Command(command, { args, cwd, env, stderr: "inherit" })
     .outputSync();
   if (!success) throw new Error(`${command} ${args.join(" ")} failed`);
   return new TextDecoder().decode(stdout);
@@ -35,7 +35,9 @@ export function output([command, ...args]: string[], cwd?: string): string {
 export function emptyProgram(dir: string): () => string {
   const file = join(dir, "empty.js");
   Deno.writeTextFileSync(file, "");
-  return () => output([Deno.execPath(), "run", "--no-config", file], dir);
+  // A well-used cache would slow it down, and flatter every ratio.
+  const env = { DENO_DIR: join(dir, "cache"), DENO_NO_UPDATE_CHECK: "1" };
+  return () => output([Deno.execPath(), "run", "--no-config", file], dir, env);
 }
 
 export const ms = (value: number): string => `${value.toPrecision(value < 1000 ? 3 : 4)} ms`;

@@ -1,25 +1,16 @@
-/** Whole processes through `dist/ptc`, beside an empty Deno program. */
+/** Whole processes through `dist/ptc`, beside an empty Deno program. `WORKLOADS` picks cases by name. */
 
-import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
-import { join } from "node:path";
-import { ROOT } from "../bundle.ts";
-import { emptyProgram, ms, output, printTable, PTC, sideBySide, times } from "./measure.ts";
+import { emptyProgram, ms, printTable, sideBySide, times } from "./measure.ts";
+import { CASES } from "./process_cases.ts";
 
 export async function run(scratch: string): Promise<void> {
-  const source = join(ROOT, "fixtures/workloads");
   const rows: string[][] = [];
-  for (const name of [...Deno.readDirSync(source)].map((entry) => entry.name).sort()) {
-    const dir = join(scratch, name);
-    cpSync(join(source, name), dir, { recursive: true });
-    output([Deno.execPath(), "run", "-A", "--no-config", "gen.mjs"], dir);
-    const expected = JSON.parse(Deno.readTextFileSync(join(dir, "expected.json")));
-    const command = [PTC, "run", "ptc.json", "--host-config", "ptc-host.json"];
-    const [empty, ptc] = await sideBySide(name === "hello" ? 61 : 11, [
-      emptyProgram(scratch),
-      () => assert.deepEqual(JSON.parse(output(command, dir)), expected),
-    ]);
-    rows.push([name, ms(ptc), ms(empty), times(ptc / empty)]);
+  const wanted = Deno.env.get("WORKLOADS")?.split(",");
+  for (const { name, target, prepare } of CASES) {
+    if (wanted?.every((part) => !name.includes(part))) continue;
+    const task = await prepare(Deno.makeTempDirSync({ dir: scratch }));
+    const [empty, ptc] = await sideBySide(target ? 41 : 7, [emptyProgram(scratch), task]);
+    rows.push([name, ms(ptc), ms(empty), times(ptc / empty), target ? `${target}x` : ""]);
   }
-  printTable("Whole process", ["Workload", "ptc", "Empty Deno program", "Ratio"], rows);
+  printTable("Whole process", ["Command", "ptc", "Empty Deno program", "Ratio", "Target"], rows);
 }
