@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { withEnvelope } from "../support/envelope.ts";
 import { startModelServer } from "../support/model_server.ts";
+import { livingProcesses } from "../support/processes.ts";
 import { finished, spawnPtc } from "../support/ptc.ts";
 import { ask, inMission, PRICED, RUN, sleep, wired, WITH_KEY } from "../support/wired.ts";
 
@@ -23,8 +24,7 @@ async function interrupted(app, ready) {
 
 /** Whether any process has `word` on its command line. */
 function isRunning(word) {
-  const { stdout } = new Deno.Command("ps", { args: ["-A", "-ww", "-o", "args"] }).outputSync();
-  return new TextDecoder().decode(stdout).includes(word);
+  return livingProcesses().values().some((line) => line.includes(word));
 }
 
 Deno.test("Ctrl-C while a server starts ends it, and writes the envelope", async () => {

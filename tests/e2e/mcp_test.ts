@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
+import { livingProcesses } from "../support/processes.ts";
 import { finished, folder, ROOT, spawnPtc } from "../support/ptc.ts";
 import { until } from "../support/repl.ts";
 
@@ -184,11 +185,6 @@ for (const ending of ["deadline", "SIGINT", "SIGTERM", "SIGKILL"]) {
     const pids = app.read("pids").trim().split(" ");
     if (ending !== "deadline") child.kill(ending);
     await finished(child);
-    const living = () => {
-      const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", pids.join()] })
-        .outputSync();
-      return /^\s*[^Z\s]/m.test(new TextDecoder().decode(stdout));
-    };
-    await until(() => !living());
+    await until(() => !pids.some((pid) => livingProcesses().has(Number(pid))));
   });
 }

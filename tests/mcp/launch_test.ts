@@ -2,13 +2,10 @@ import assert from "node:assert/strict";
 import { sha256Hex } from "../../lib/json/mod.ts";
 import { prepareLaunch } from "../../lib/host/launch.ts";
 import { selfCommand } from "../../lib/host/self.ts";
+import { livingProcesses } from "../support/processes.ts";
 import { open, refusal, root, scripted, stdio, tempDir, until } from "./support.ts";
 
-/** Zombies do not count: a container may have nobody to reap them. */
-function running(pid) {
-  const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", `${pid}`] }).outputSync();
-  return /^\s*[^Z\s]/.test(new TextDecoder().decode(stdout));
-}
+const running = (pid) => livingProcesses().has(Number(pid));
 
 /** A server behind a shell, beside a background process. None of the three heeds SIGTERM. */
 function stubborn(dir) {
