@@ -51,7 +51,7 @@ const named = (call) => call.replace(/^apply (?=\S+ )/, "").split(" ")[0];
 
 const GROWING = lines(`
   count text, first s, second s, ffirst [s], nfirst [text], last text, nth text n
-  seq m, rest m, next s, nnext s, vec s, doall text, dorun text, sequence s, cycle s, cons 0 s
+  last (seq m), rest m, next s, nnext s, vec s, doall text, dorun text, sequence s, cycle s, cons 0 s
   take 1 s, drop 1 s, take-last 1 s, drop-last s, butlast s, nthrest s 1, nthnext s 1
   take-while any? xs, drop-while any? xs, split-at 1 s, split-with any? xs, reverse xs, rseq xs
   map :k rows, mapcat :none rows, map-indexed {} xs, filter :none rows, remove :k rows
@@ -65,7 +65,7 @@ const GROWING = lines(`
   not-any? :none rows, every? :k rows, not-every? :k rows, apply distinct? xs, apply + xs
   apply vector xs, apply hash-map xs, apply hash-set xs, set xs, apply conj [] xs
   apply sorted-map xs, apply sorted-set xs, apply sorted-map-by > xs, apply sorted-set-by > xs
-  get text n, get-in {} xs, contains? xs -1, find keyed xs, keys m, vals m, entries m, select-keys {} xs
+  get text n, get-in {} xs, contains? xs -1, find keyed xs, last (keys m), last (vals m), entries m, select-keys {} xs
   apply assoc {} xs, assoc-in {} xs 0, apply dissoc {} xs, update keyed xs identity
   update-in {} xs identity, update-keys m {}, update-vals m {}, merge m m, merge-with + m m
   apply disj #{} xs, set/union s s, set/intersection s s, set/difference s s, set/subset? s s
@@ -112,7 +112,7 @@ const CONSTANT = `
   boolean? string? keyword? symbol? regex? type keyword name namespace bit-not bit-shift-left
   bit-shift-right unsigned-bit-shift-right bit-set bit-clear bit-flip bit-test parse-boolean
   dir doc export-meta source Boolean/parseBoolean Double/isNaN Double/isInfinite Double/isFinite
-  .length .charAt .isEmpty
+  .length .charAt .isEmpty seq keys vals
 `.trim().split(/\s+/);
 
 /** So is that of Java's members on numbers of 64 bits and on dates. */

@@ -3,6 +3,7 @@ import { keyOrder } from "./compare.ts";
 import { isAtom, sameKey } from "./equality.ts";
 import { KeyIndex } from "./key_index.ts";
 import { Keyword } from "./keyword.ts";
+import { textOrder } from "./text_order.ts";
 import type { Value } from "./types.ts";
 
 /** A custom key order. Keys that it ranks alike are one key. */
@@ -61,11 +62,13 @@ export class KeyTable {
   sorted(): readonly number[] {
     const { keys } = this;
     if (this.order?.length === keys.length) return this.order;
-    const order = this.order?.slice() ?? [];
-    for (let slot = order.length; slot < keys.length; slot++) order.push(slot);
     spend(keys.length * 8);
-    const allShort = keys.every((key) => typeof key === "string" && key.length <= 256);
-    return this.order = allShort
+    const order = this.order?.slice() ?? [];
+    // The engine's sort is quick to take a few new keys into an order.
+    const mostlyNew = keys.length > FEW_KEYS + order.length * 2;
+    if (mostlyNew && keys.every(isString)) return this.order = textOrder(keys);
+    for (let slot = order.length; slot < keys.length; slot++) order.push(slot);
+    return this.order = keys.every(isShortString) || keys.every(Number.isFinite)
       ? order.sort((a, b) => keys[a]! < keys[b]! ? -1 : 1)
       : order.sort((a, b) => keyOrder(keys[a], keys[b]));
   }
@@ -93,6 +96,14 @@ export class KeyTable {
 
 function isKeyword(key: Value): boolean {
   return key instanceof Keyword;
+}
+
+function isString(key: Value): key is string {
+  return typeof key === "string";
+}
+
+function isShortString(key: Value): boolean {
+  return isString(key) && key.length <= 256;
 }
 
 function search(keys: readonly Value[], key: Value): number {

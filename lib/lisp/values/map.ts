@@ -1,7 +1,7 @@
 import { isJsonObject } from "../../json/value.ts";
 import { chargeItems, spend } from "../runtime/machine.ts";
 import { Dict, MapBuilder } from "./dict.ts";
-import { type Comparator, FEW_KEYS, tableOf } from "./key_table.ts";
+import { type Comparator, tableOf } from "./key_table.ts";
 import { existingKeyword, Keyword, keyword } from "./keyword.ts";
 import type { Fields, LispMap, Value } from "./types.ts";
 

@@ -32,27 +32,34 @@ export class Vec {
   }
 }
 
-/** The items of a large map or set, listed only once more than the first is needed. */
+/** The items of a large map or set, put in order only once that matters for more than the first. */
 export class Listing extends Vec {
   private listed: readonly Value[] | undefined;
 
-  constructor(
-    length: number,
-    private readonly first: Value,
-    private list: (() => readonly Value[]) | undefined,
-  ) {
+  constructor(length: number, private source: ListingSource | undefined) {
     super([], 0, length, undefined, undefined);
   }
 
   items(): readonly Value[] {
-    this.listed ??= this.list!();
-    this.list = undefined;
+    this.listed ??= this.source!.list(true);
+    this.source = undefined;
     return this.listed;
   }
 
-  override item(position: number): Value {
-    return position === 0 ? this.first : this.items()[position];
+  /** The items in no particular order. */
+  unordered(): readonly Value[] {
+    return this.listed ?? this.source!.list(false);
   }
+
+  override item(position: number): Value {
+    return position === 0 && this.source ? this.source.first() : this.items()[position];
+  }
+}
+
+/** What a {@linkcode Listing} is made from. */
+export interface ListingSource {
+  first(): Value;
+  list(sorted: boolean): readonly Value[];
 }
 
 /** Whether `value` is a vector. Both forms have `length`. */

@@ -1,15 +1,18 @@
 import {
   asDict,
   type Builtin,
+  chargeItems,
   count,
   type Dict,
   Endless,
+  hold,
   isMap,
   isVector,
   items,
   LispSet,
   Listing,
   lookup,
+  Native,
   type Result,
   spend,
   type Value,
@@ -55,13 +58,40 @@ function edge(coll: Value, side: 0 | -1, who: string): Value {
 }
 
 /**
- * What `list` makes of a map or set, or nil for no items. If the collection is large and has been
- * changed, as a worklist has, `list` waits until more is needed than `pick` of the first item.
+ * What `pick` makes of each entry of a map or set, or nil for none. Those of a large one are not
+ * sorted yet, as a worklist needs only the first, and a count or a sum none.
  */
-export function listing(coll: Value, list: () => Value[], pick = (item: Value) => item): Value {
-  const { size, changes } = dictOf(coll)!;
-  if (size === 0) return null;
-  return size > FEW && changes ? new Listing(size, pick(edge(coll, 0, "seq")), list) : list();
+export function listing(coll: Value, pick: (key: Value, value: Value) => Value): Value {
+  const dict = dictOf(coll)!;
+  if (dict.size <= FEW) return dict.size === 0 ? null : dict.collect(pick);
+  const findFirst = () => {
+    const slot = leastSlot(dict)!;
+    return pick(dict.table.keys[slot], dict.valueAt(slot)!);
+  };
+  chargeItems(16);
+  // A program's comparator can be called only while the program runs.
+  let first = dict.table.custom && findFirst();
+  return new Listing(dict.size, {
+    list: (sorted) => dict.collect(pick, sorted),
+    first: () => first === undefined ? first = findFirst() : first,
+  });
+}
+
+function entry(key: Value, value: Value): Value {
+  chargeItems(2);
+  return [key, value];
+}
+
+/**
+ * `coll`, or its items in any order if `f` makes the same of them in each. That spares a sum of a
+ * map's values the sorting of its keys.
+ */
+export function operandsOf(f: Value, coll: Value): Value {
+  if (!(coll instanceof Listing && f instanceof Native && /^(\+|max|min)$/.test(f.name))) {
+    return coll;
+  }
+  const unordered = coll.unordered();
+  return unordered.every(Number.isSafeInteger) ? hold(unordered) : coll;
 }
 
 function item(coll: Value, index: number, who: string): Result {
@@ -106,7 +136,7 @@ export const accessBuiltins: Builtin[] = [
     params: ["coll"],
     doc: "The items as a vector, or nil when there are none. A map gives [key value] pairs.",
     run: (coll) =>
-      dictOf(coll) ? listing(coll, () => items(coll, "seq") as Value[]) : next(coll, 0, "seq"),
+      dictOf(coll) ? listing(coll, isMap(coll) ? entry : (member) => member) : next(coll, 0, "seq"),
   },
   {
     name: "first",

@@ -16,6 +16,7 @@ import {
   truthy,
   type Value,
 } from "../../core.ts";
+import { operandsOf } from "./access.ts";
 import { Caller } from "./arguments.ts";
 import { collect, then, visit } from "./visit.ts";
 
@@ -115,7 +116,10 @@ export const functionBuiltins: Builtin[] = [
     params: ["f coll", "f x & args"],
     doc: "Calls f with the arguments given, the last of which is a collection of further ones.",
     stepsAll(args) {
-      const spread = items(args.at(-1)!, "apply");
+      const spread = items(
+        args.length === 2 ? operandsOf(args[0], args[1]) : args.at(-1)!,
+        "apply",
+      );
       if (args.length === 2) return apply(args[0], hold(spread));
       chargeItems(args.length + spread.length);
       return apply(args[0], hold(args.slice(1, -1).concat(spread)));

@@ -39,9 +39,7 @@ export function keyedItems(coll: Value, who: string): [readonly Value[], readonl
 /** One side of each entry. A vector of pairs, as `filter` makes of a map, serves as a map. */
 function side(coll: Value, index: number, who: string): Value {
   if (!isVector(coll)) {
-    const map = mapArgument(coll, who);
-    const list = index === 0 ? mapKeys : mapValues;
-    return listing(map, () => list(map), (entry) => (entry as Value[])[index]);
+    return listing(mapArgument(coll, who), index === 0 ? (key) => key : (_, value) => value);
   }
   chargeItems(coll.length);
   return notEmpty(items(coll, who).map((pair) => vectorGet(pairArgument(pair, who), index)!), who);

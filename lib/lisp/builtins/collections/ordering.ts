@@ -15,16 +15,17 @@ import {
   WholeFloat,
   wrongType,
 } from "../../core.ts";
+import { textOrder } from "../../values/text_order.ts";
 
 /** Up to this many keys, comparing them directly is quicker than turning them into numbers. */
 const FEW = 64;
 
-/** Each string's place among the distinct ones, which one sort without a callback finds. */
+/** Each string's place among the distinct ones. */
 function ranksOf(texts: readonly Value[]): (number | undefined)[] {
   const ranks = new MapBuilder();
   const slots = texts.map((text) => typeof text === "string" ? ranks.slot(text, 0) : -1);
   spend(ranks.keys.length * 8);
-  ranks.keys.toSorted().forEach((text, rank) => ranks.set(text, rank));
+  textOrder(ranks.keys as string[]).forEach((slot, rank) => ranks.values[slot] = rank);
   return slots.map((slot) => slot < 0 ? undefined : ranks.values[slot] as number);
 }
 

@@ -2,12 +2,14 @@ import {
   type Builtin,
   count,
   hold,
+  isInteger,
   items,
   Native,
   Reduced,
   type Result,
   type Value,
 } from "../../core.ts";
+import { operandsOf } from "./access.ts";
 import { callback } from "./arguments.ts";
 import { conjAll } from "./building.ts";
 import { keyedItems } from "./maps.ts";
@@ -85,8 +87,10 @@ export const reducingBuiltins: Builtin[] = [
     doc: "Calls (f total item) for each item, starting from init or the first item.",
     steps(f, first, coll?: Value) {
       const reduction: Reduction = (initial, rest) => reduce("reduce", f, initial, rest);
-      if (coll !== undefined) return reduction(first, coll);
-      return fromFirst("reduce", f, first, reduction, (value) => value);
+      if (coll !== undefined) {
+        return reduction(first, isInteger(first) ? operandsOf(f, coll) : coll);
+      }
+      return fromFirst("reduce", f, operandsOf(f, first), reduction, (value) => value);
     },
   },
   {
