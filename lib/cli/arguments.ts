@@ -50,8 +50,8 @@ export function suggestion(word: string, candidates: Iterable<string>): string {
 }
 
 export function parseArguments(command: string, grammar: Grammar, words: string[]): Arguments {
-  const refuse = (detail: string) =>
-    new PtcError("invalid_arguments", { detail, remedy: `Run \`ptc help ${command}\`.` });
+  const refuse = (detail: string, remedy = `Run \`ptc help ${command}\`.`) =>
+    new PtcError("invalid_arguments", { detail, remedy });
   const names = Object.keys(grammar.options);
   const operands: string[] = [];
   const given = new Map<string, string[]>();
@@ -85,7 +85,10 @@ export function parseArguments(command: string, grammar: Grammar, words: string[
   }
 
   const missing = grammar.operands[operands.length];
-  if (missing && !missing.startsWith("[")) throw refuse(`${missing} is missing`);
+  if (missing && !missing.startsWith("[")) {
+    const here = `For the project in this folder, run \`ptc ${command} .\`.`;
+    throw refuse(`${missing} is missing`, missing.endsWith("PROJECT") ? here : undefined);
+  }
   if (operands.length > grammar.operands.length && !grammar.operands.at(-1)?.endsWith("…")) {
     throw refuse(`${operands[grammar.operands.length]} is one argument too many`);
   }

@@ -138,13 +138,19 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     load: () => import("./doctor.ts"),
   },
   transcript: {
-    summary: "Write a run's model conversation to a private file; every option is required",
-    operands: ["RUN_ID"],
+    summary: "Write a run's model conversation to a private file",
+    operands: ["RUN_ID|last"],
     options: {
+      "project": { value: "PROJECT", help: "Take the next two from this project's artifacts" },
       "traces": { value: "DIR", help: "The folder that holds the run's trace" },
       "inspection": { value: "DIR", help: "The folder that holds its inspection file" },
-      "private-unattended": { help: "Confirm that prompts and answers may be written out" },
-      "private-output": { value: "FILE", help: "A new file, in a folder apart from those two" },
+      "private-unattended": {
+        help: "Required: confirm that prompts and answers may be written out",
+      },
+      "private-output": {
+        value: "FILE",
+        help: "Required: a new file, in a folder apart from those two",
+      },
     },
     load: () => import("./transcript.ts"),
   },

@@ -1,29 +1,35 @@
 import { resolve } from "node:path";
 import { PtcError } from "../config/diagnostic.ts";
-import { folderOf } from "../config/files.ts";
+import { folderOf, joinPath } from "../config/files.ts";
 import {
   captureInspection,
   captureTraces,
   type Conversation,
   Evidence,
   EvidenceError,
+  listFolder,
+  skimTrace,
+  traceName,
 } from "../evidence/mod.ts";
 import { artifactCodes } from "../host/artifacts.ts";
 import { Destination, systemReason } from "../host/destination.ts";
 import { type Folder, requireSeparate } from "../host/separation.ts";
 import { stringifyJson } from "../json/mod.ts";
+import type { Arguments } from "./arguments.ts";
 import type { Invocation } from "./invocation.ts";
 
 const REQUIRED = ["traces", "inspection", "private-unattended", "private-output"];
 
 export async function execute({ args }: Invocation): Promise<void> {
-  const missing = REQUIRED.filter((option) => !args.has(option)).map((option) => `--${option}`);
+  const kept = await projectFolders(args);
+  const missing = REQUIRED.filter((option) => !args.has(option) && !kept[option])
+    .map((option) => `--${option}`);
   if (missing.length > 0) {
     const detail = `It also needs ${missing.join(", ")}.`;
     throw new PtcError("invalid_arguments", { detail, remedy: "Run `ptc help transcript`." });
   }
   const [traces, inspection] = ["traces", "inspection"].map((role) =>
-    folder(role, args.get(role)!)
+    folder(role, args.get(role) ?? kept[role])
   );
   const output = new Destination(args.get("private-output")!, artifactCodes("result", true));
   if (output.path !== resolve(output.written)) {
@@ -39,6 +45,20 @@ export async function execute({ args }: Invocation): Promise<void> {
   await output.publish(`${stringifyJson({ schema_version: 1, ...conversation })}\n`);
 }
 
+/** The artifact folders of `--project`, by the options that they stand for. */
+async function projectFolders(args: Arguments): Promise<Record<string, string>> {
+  const path = args.get("project");
+  if (path === undefined) return {};
+  const artifacts = (await import("../config/mod.ts")).openTarget(path).project?.artifacts;
+  if (!artifacts?.inspection) {
+    throw new PtcError("invalid_arguments", {
+      detail: "--project names no project that keeps inspection files.",
+      remedy: "Set artifacts.trace and artifacts.inspection in the project file, and run again.",
+    });
+  }
+  return { traces: `${artifacts.root}/traces`, inspection: `${artifacts.root}/inspection` };
+}
+
 function folder(role: string, written: string): Folder {
   try {
     return { role, label: `--${role}`, path: Deno.realPathSync(written) };
@@ -51,8 +71,26 @@ function folder(role: string, written: string): Folder {
   }
 }
 
-async function read(runId: string, tracesDir: string, inspectionDir: string) {
+/** The run that started last. A damaged trace is an error, since it could be that one. */
+function lastRun(dir: string): string {
+  const runs = listFolder(dir).filter(traceName).map((file) => {
+    try {
+      return skimTrace(joinPath(dir, file)).brief;
+    } catch (error) {
+      if (!(error instanceof EvidenceError)) throw error;
+      throw new PtcError("evidence_unavailable", {
+        detail: `The last run cannot be told, because of ${file}: ${error.message}.`,
+        remedy: "Name the run by its id, or remove that file.",
+      });
+    }
+  });
+  if (runs.length === 0) throw new EvidenceError("source_unavailable", "the folder holds no trace");
+  return runs.reduce((a, b) => a.start_timestamp > b.start_timestamp ? a : b).run_id;
+}
+
+async function read(run: string, tracesDir: string, inspectionDir: string) {
   try {
+    const runId = run === "last" ? lastRun(tracesDir) : run;
     const traces = await captureTraces(tracesDir, { private: true, runId });
     const inspection = await captureInspection(inspectionDir, traces, { runId });
     return new Evidence(traces, inspection).conversation(runId);

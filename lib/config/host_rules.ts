@@ -28,17 +28,19 @@ export function* budgetFaults(model: LlmInstallation, limits: Limits): Faults {
   const { tokens, cost_currency } = model.usage_guarantees;
   for (const name of ["llm_total_tokens", "llm_cost_microusd"] as const) {
     if (limits[name] === null) continue;
-    const lack = (key: string, value: string): Fault => [
+    const lack = (key: string, value: string, also = ""): Fault => [
       [key],
       `must be ${value} for limits.${name} to be enforced`,
-      "Declare it on every live model, or remove the limit.",
+      `Declare it${also} on every live model, or remove the limit.`,
     ];
+    const tariff = '{"currency": "USD", "id": ...}';
     if (name === "llm_total_tokens") {
       if (!tokens) yield lack("usage_guarantees", '{"tokens": true, ...}');
     } else if (!tokens || cost_currency === null) {
-      yield lack("usage_guarantees", '{"tokens": true, "cost_currency": "USD"}');
+      const also = model.reservation_tariff ? "" : ` and "reservation_tariff": ${tariff}`;
+      yield lack("usage_guarantees", '{"tokens": true, "cost_currency": "USD"}', also);
     } else if (!model.reservation_tariff) {
-      yield lack("reservation_tariff", '{"currency": "USD", "id": ...}');
+      yield lack("reservation_tariff", tariff);
     }
   }
 }

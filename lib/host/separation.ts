@@ -25,7 +25,7 @@ export class DirectoryConflict extends PtcError {
     super("conflicting_arguments", {
       message:
         `directories for ${left.label} and ${right.label} must be physically separate; ${how}`,
-      remedy: "Use folders that lie side by side.",
+      remedy: "Use folders that lie side by side, such as a new one for what is written.",
     });
   }
 }

@@ -62,9 +62,20 @@ export async function compileCode(
       source: unit && { kind: "component", name: unit.sourceName },
       file: unit?.file ?? undefined,
       ...placeOf(cause.error, list),
+      ...cause.code === "unknown_namespace" && libraryRemedy(cause),
       cause,
     });
   }
+}
+
+/** What to add to the manifest, when the unknown namespace is a shipped library's. */
+function libraryRemedy({ componentId, error }: BundleError): DiagnosticParts | undefined {
+  const { id } = LIBRARIES.find(({ id }) => error.message.startsWith(`${id}/`)) ?? {};
+  if (id === undefined) return undefined;
+  return {
+    remedy: `In the manifest, add "${id}" to the dependencies of ${componentId}, and list ` +
+      `{"library": "${id}"} beside it.`,
+  };
 }
 
 /** The components and the libraries that they bring, by id. Throws a `PtcError`. */

@@ -140,15 +140,18 @@ const FIXED_LIMIT = {
   remedy: "Change the program: no setting raises this limit. See `ptc docs ptc-lisp`.",
 };
 
+const ENTRY_SIGNATURE = { remedy: "Make the input and the result fit the entry's :signature." };
+
 function stopForError(scope: Scope, error: LispError, runEndsFirst: boolean): void {
   const { run, environment } = scope;
   const place = placeOf(error, environment.units);
   let limit = scope.limitOf(error);
   if (!limit) {
     run.lastError = error;
+    const atEntry = error.kind === "prelude_contract_error" && !place.line;
     const failure = error.kind === "memory_exceeded"
       ? diagnostic("runtime_limit_exceeded", { ...place, ...FIXED_LIMIT })
-      : diagnostic("evaluation_failed", place);
+      : diagnostic("evaluation_failed", { ...place, ...atEntry && ENTRY_SIGNATURE });
     return run.stop(failure, { error_kind: error.kind });
   }
   if (limit === "workflow_timeout_ms" && runEndsFirst) {

@@ -3,6 +3,6 @@
 (defn run
   "Runs the input's task with its agent options, and ends the workflow with a value that meets
   the result contract."
-  {:signature "(input {task :string, agent {model :string?, mission :string?, max_turns :any?, max_program_chars :any?, max_observation_chars :any?, max_transcript_chars :any?, consolidate_at_turns_remaining :int?}}) -> :any"}
+  {:signature "(input {task :string, agent {model :string?, mission :string?, max_turns :any?, max_program_chars :any?, max_observation_chars :any?, max_transcript_chars :any?, consolidate_at_turns_remaining :int?}?}) -> :any"}
   [input]
-  (return (agent.core/run-result-value (:task input) (:agent input))))
+  (return (agent.core/run-result-value (:task input) (or (:agent input) {}))))

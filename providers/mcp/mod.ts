@@ -41,6 +41,10 @@ function refuseSharedHeader(selection: McpSelection): void {
   });
 }
 
+/** Runtimes such as Deno colour their errors even in a pipe. */
+// deno-lint-ignore no-control-regex
+const COLOUR = /\x1b\[[\d;]*m/g;
+
 /** What to throw when `openSession` or acquisition fails with `error`. */
 export function startError(
   error: unknown,
@@ -54,7 +58,8 @@ export function startError(
     unauthorized: "authorization",
     renewal: "authorization",
   };
-  const said = `${printable(mask(serverText), SERVER_TEXT_BYTES)}\n${printable(mask(stderr))}`;
+  const logged = printable(mask(stderr.replace(COLOUR, "")));
+  const said = `${printable(mask(serverText), SERVER_TEXT_BYTES)}\n${logged}`;
   return new PtcError(CAUSES[kind][0], {
     subject: providerSubject(provider, operations[kind] ?? "acquisition"),
     provider_activity: !(kind in operations && dispatch === "unsent"),

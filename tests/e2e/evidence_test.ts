@@ -117,6 +117,22 @@ Deno.test("a transcript holds the conversation, for its owner only and without t
   assert.deepEqual(app.list("out"), ["t.json"]);
 });
 
+Deno.test("the last run is the one that started last, and is not guessed past a damaged trace", async () => {
+  await using server = startModelServer([1, 2, 3].map((n) => ({ program: `(return ${n})` })));
+  using app = agent(server.selector);
+  assert.match((await transcript(app, "last")).stderr, /holds no trace/);
+  for (const n of [1, 2, 3]) {
+    await app.ptc([...RUN, ...INSPECT.with(-1, `inspection/${n}.inspection.jsonl`)]);
+  }
+  assert.equal((await transcript(app, "last")).code, 0);
+  assert.equal(
+    JSON.parse(app.read("out/t.json")).streams[0].turns[0].generated[0].source,
+    "(return 3)",
+  );
+  app.write("traces/cmd-0.jsonl", "{");
+  assert.match((await transcript(app, "last", "out/u.json")).stderr, /because of cmd-0\.jsonl/);
+});
+
 Deno.test("a server's own error text is kept, less the credential that it repeats", async () => {
   const literal = "-----BEGIN KEY-----\nhunter2-hunter2-hunter2\n-----END KEY-----";
   const args = ["run", "-A", "--no-config", join(ROOT, "fixtures/servers/indiscreet.ts"), "none"];
