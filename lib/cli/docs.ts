@@ -13,19 +13,19 @@ const OTHER_NAMES: Readonly<Record<string, string>> = {
   "building-agents": "libraries",
   "components": "manifest",
   "components-and-preludes": "manifest",
-  "connecting-tools-with-mcp": "mcp",
+  "connecting-tools-with-mcp": "mcp-server",
   "debug": "debugging",
-  "debugging-a-failed-run": "debugging",
+  "debugging-a-failed-run": "debug-a-failure",
   "designing-agent-workflows": "libraries",
-  "evaluating-with-replay": "models",
-  "getting-started": "agent-guide",
+  "evaluating-with-replay": "replay-in-ci",
+  "getting-started": "first-run",
   "host-configuration": "host",
   "kernel-repl": "repl",
   "manifests-and-capabilities": "manifest",
   "preludes": "libraries",
   "project": "manifest",
   "project-configuration": "manifest",
-  "quickstart": "agent-guide",
+  "quickstart": "first-run",
   "running-and-debugging": "cli",
   "using-models": "models",
 };
@@ -34,10 +34,15 @@ export function execute({ args }: Invocation): void {
   const [written] = args.operands;
   if (written === undefined) {
     const rows = Object.entries(PAGES).map(([name, text]) => [name, titleOf(text)] as const);
-    return printLine(`\`ptc docs PAGE\` prints one of these:\n\n${columns(rows)}`);
+    // The guides' titles start with their number.
+    const guides = rows.filter(([, title]) => /^\d/.test(title))
+      .sort(([, a], [, b]) => a < b ? -1 : 1);
+    const rest = rows.filter((row) => !guides.includes(row));
+    const lists = `Guides:\n${columns(guides)}\n\nReference:\n${columns(rest)}`;
+    return printLine(`\`ptc docs PAGE\` prints one of these.\n\n${lists}`);
   }
   // Pages link to each other by file name, so a link can be pasted.
-  const name = written.replace(/\.md(#.*)?$/, "");
+  const name = written.replace(/^.*\/|\.md(#.*)?$/g, "");
   const page = member(PAGES, name) ?? member(PAGES, member(OTHER_NAMES, name) ?? "");
   if (page === undefined) {
     const detail = `${written} is not a page${suggestion(name, Object.keys(PAGES))}`;

@@ -14,7 +14,7 @@ export function rootHelp(): string {
     "Usage: ptc COMMAND [ARGUMENTS]",
     columns(Object.entries(COMMANDS).map(([name, command]) => [name, command.summary])),
     "`ptc help COMMAND` lists a command's options; `ptc --version` prints the version.\n" +
-    "To begin, run `ptc init hello` and `ptc run hello`. Coding agents: `ptc docs agent-guide`.",
+    "To begin, read `ptc docs first-run`. Coding agents: `ptc docs agent-guide`.",
   ].join("\n\n");
 }
 

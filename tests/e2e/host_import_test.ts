@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { withEnvelope } from "../support/envelope.ts";
-import { folder, ROOT } from "../support/ptc.ts";
+import { denoDir, folder, ROOT } from "../support/ptc.ts";
 
 const sample = (name) => Deno.readTextFileSync(`${ROOT}/fixtures/server_lists/${name}.json`);
 const deno = (...args) => ({ command: Deno.execPath(), args: ["run", "-A", "--quiet", ...args] });
@@ -15,12 +15,6 @@ async function imported(app, file, ...options) {
   assert.equal((await app.ptc(["models", "--host-config", "ptc-host.json"])).code, 0);
   const skipped = [...stderr.matchAll(/^skipped: (.+?): /gm)].map(([, name]) => name);
   return { ...JSON.parse(stdout), stderr, skipped, env };
-}
-
-/** Deno's own cache stays where it is when ptc's is moved. */
-async function denoDir() {
-  const info = await new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).output();
-  return JSON.parse(new TextDecoder().decode(info.stdout)).denoDir;
 }
 
 Deno.test("a Claude Desktop list keeps its settings and loses its secrets", async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { application, folder, ptc, ROOT } from "../support/ptc.ts";
 
 const read = (path) => Deno.readTextFileSync(join(ROOT, path));
@@ -31,13 +31,36 @@ Deno.test("every page that a remedy or a page cites is served", async () => {
   assert.deepEqual([...cited].filter((name) => !names.includes(name)), []);
 });
 
+Deno.test("every link leads to a file and heading, and the README links every page", () => {
+  const inside = (top) =>
+    filesIn(top).filter((file) => file.endsWith(".md")).map((file) => join(top, file));
+  const prose = (page) => read(page).replace(/^```.*?^```$/gms, "");
+  const anchors = (page) =>
+    prose(page).match(/(?<=^#+ ).*/gm)
+      .map((title) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  const links = (page) =>
+    [...prose(page).replace(/`[^`\n]*`/g, "").matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)]
+      .map(([, file, anchor]) => ({
+        page,
+        target: file ? join(dirname(page), file) : page,
+        anchor,
+      }));
+  const broken = ["README.md", "CHANGELOG.md", ...inside("docs"), ...inside("fixtures")]
+    .flatMap(links).filter(({ target, anchor }) =>
+      !existsSync(join(ROOT, target)) || (anchor && !anchors(target).includes(anchor))
+    );
+  assert.deepEqual(broken, []);
+  const linked = links("README.md").map(({ target }) => target);
+  assert.deepEqual(inside("docs").filter((page) => !linked.includes(page)), []);
+});
+
 Deno.test("PtcRunner's page names and a page's links lead to a page", async () => {
   const source = read("lib/cli/docs.ts");
   const names = await listed();
   const targets = [...source.matchAll(/^ {2}"[a-z-]+": "([a-z-]+)",$/gm)].map(([, name]) => name);
   assert(targets.length > 10);
   assert.deepEqual(targets.filter((name) => !names.includes(name)), []);
-  for (const name of ["host-configuration", "host.md#budgets"]) {
+  for (const name of ["host-configuration", "host.md#budgets", "../host.md"]) {
     assert.equal((await ptc(["docs", name])).stdout, read("docs/host.md"));
   }
   const { code, stderr } = await ptc(["docs", "limts"]);

@@ -5,9 +5,10 @@ import { dirname, join, resolve } from "node:path";
 export const ROOT: string = resolve(import.meta.dirname!, "../..");
 
 const bin = Deno.env.get("PTC_BIN");
+// Without -q, Deno writes to stderr when another process holds its lock on node_modules.
 export const PTC: string[] = bin
   ? [resolve(bin)]
-  : [Deno.execPath(), "run", "-A", "--config", join(ROOT, "deno.json"), join(ROOT, "main.ts")];
+  : [Deno.execPath(), "run", "-qA", "--config", join(ROOT, "deno.json"), join(ROOT, "main.ts")];
 
 export interface Options {
   cwd?: string;
@@ -41,6 +42,12 @@ export async function ptc(args: string[], options: Options = {}): Promise<Finish
     new Response(options.stdin ?? "").body!.pipeTo(child.stdin),
   ]);
   return result;
+}
+
+/** Deno's own cache stays where it is when ptc's is moved. */
+export async function denoDir(): Promise<string> {
+  const info = await new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).output();
+  return JSON.parse(new TextDecoder().decode(info.stdout)).denoDir;
 }
 
 /** A temporary folder of files: a string is written as it is, anything else as JSON. */
