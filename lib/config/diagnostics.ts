@@ -66,7 +66,7 @@ const CATALOG = [
     selection_unverifiable: ["the selection cannot be checked without starting the provider", "Run `ptc doctor --connect`."],
   } },
   { phase: "local_preflight", exit: 4, codes: {
-    adapter_unavailable: ["no adapter serves the model's route", "Start the model selector with a route from `ptc docs host`."],
+    adapter_unavailable: ["no adapter serves the model's route", "Start the model selector with a route from `ptc docs models`."],
     authentication_ambiguous: ["two auth entries set the same header", "Keep one of them. bearer and basic both use the authorization header."],
     authorization_not_applicable: ["the installation to authorize has no oauth block", "Drop --authorize-mcp, or add transport.oauth."],
     authorization_target_unknown: ["the installation to authorize is not selected", "Name an alias under providers.mission."],
