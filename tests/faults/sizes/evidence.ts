@@ -176,7 +176,7 @@ export const EVIDENCE = [
   ["bytes of a viewed trace", "viewer", 256_000_000, (n) => viewing((app) => pad(app.trace, n), (app) => `runs/${app.id}`), huge],
   ["bytes of a form in the viewer", "viewer", 1_000_000, (n) => viewing(() => {}, () => "repl", ({ url }) => ({ method: "POST", body: "1".padEnd(n), headers: { origin: new URL(url).origin } })), { far: 10_000_000 }],
   ["bytes of a served request", "serving", 16_000_000, (n) => posting("/runs/a", padded("{}", n)), huge],
-  ["nesting of a served request", "serving", 512, (n) => posting("/runs/a", `{"a":${nested(n - 1)}}`), { far: 7_000_000 }],
+  ["nesting of a served request", "serving", 512, (n) => posting("/runs/a", `{"a":${nested(n - 1)}}`), { far: 3_000_000 }],
   ["nesting of a served MCP message", "serving", 512, (n) => posting("/mcp", ping(1).replace("}", `,"params":{"a":${nested(n - 2)}}}`)), { far: 7_000_000 }],
   ["messages in a served MCP batch", "serving", 100, (n) => posting("/mcp", `[${range(n, ping)}]`), { far: 300_000 }],
   ["bytes of a served line", "serving", 16_000_000, (n) => overStdio(lineOf(n)), { far: 600_000_000 }],
