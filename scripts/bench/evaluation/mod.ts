@@ -6,7 +6,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { median, ms, printTable, times } from "../measure.ts";
-import { type Peers, startPeers, type Timed } from "./peers.ts";
+import { installPeers, type Peers, startPeers, type Timed } from "./peers.ts";
 import { type Application, application } from "./ptc.ts";
 import { seeded, type Workload } from "./workload.ts";
 import * as WORKLOADS from "./workloads/mod.ts";
@@ -67,13 +67,26 @@ async function measure(
       const [start, { ms, output }] = [await timed(empty.cold)(), await timed(cold)()];
       return { ms: ms - start.ms, output };
     };
+    // Monty is native code, so its warm time can stand for its cold one.
+    contestants.coldQuickjs = async () => {
+      using fresh = startPeers();
+      await fresh.evaluate("quickjs", "() => null", empty.inputFile);
+      return await fresh.evaluate("quickjs", String(javascript), inputFile);
+    };
   }
   const found = await race(contestants, JSON.parse(byHand()));
   return { ...found, sandbox: Math.min(found.monty, found.quickjs) };
 }
 
-function printComparison(title: string, results: Result[], size: "small" | "large", ptc: string) {
-  const lead = (found: Times) => found.sandbox / found[ptc];
+/** `ptc` and `quickjs` say which of their times to show. */
+function printComparison(
+  title: string,
+  results: Result[],
+  size: "small" | "large",
+  ptc: string,
+  quickjs = "quickjs",
+): void {
+  const lead = (found: Times) => Math.min(found.monty, found[quickjs]) / found[ptc];
   const lag = (found: Times) => found[ptc] / found.javascript;
   const mean = (ratio: typeof lead) =>
     times(Math.exp(results.reduce((sum, r) => sum + Math.log(ratio(r[size])), 0) / results.length));
@@ -81,7 +94,7 @@ function printComparison(title: string, results: Result[], size: "small" | "larg
   printTable(title, ["Workload", ...head], [
     ...results.map(({ name, [size]: found }) => [
       name,
-      ...[found[ptc], found.monty, found.quickjs, found.javascript].map(ms),
+      ...[found[ptc], found.monty, found[quickjs], found.javascript].map(ms),
       times(lead(found)),
       times(lag(found)),
     ]),
@@ -93,6 +106,7 @@ export async function run(scratch: string): Promise<void> {
   const all: Record<string, Workload> = WORKLOADS;
   const names = Deno.env.get("WORKLOADS")?.split(",") ?? Object.keys(all);
   assert(names.every((name) => name in all), `The workloads are ${Object.keys(all)}.`);
+  installPeers();
   using peers = startPeers();
   const nothing = "(ns bench) (defn run [_] (return nil))";
   const empty = await application(join(scratch, "empty"), nothing, "{}");
@@ -105,8 +119,9 @@ export async function run(scratch: string): Promise<void> {
   }
   printComparison("Evaluation, warm, small inputs", results, "small", "warm");
   printComparison("Evaluation, warm, large inputs", results, "large", "warm");
-  const cold = "One cold ptc run less an empty run, large inputs, beside the others warm";
-  printComparison(cold, results, "large", "cold");
+  const cold = "One cold ptc run less an empty run, large inputs";
+  printComparison(`${cold}, beside warm sandboxes`, results, "large", "cold");
+  printComparison(`${cold}, beside QuickJS as cold`, results, "large", "cold", "coldQuickjs");
   printTable(
     "Growth from the small input to the large, warm",
     ["Workload", "Algorithm", "ptc", "Faster sandbox", "JavaScript"],

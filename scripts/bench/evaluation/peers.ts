@@ -1,4 +1,4 @@
-/** The rival sandboxes, in one warm Node process. */
+/** The rival sandboxes, in a Node process. */
 
 import { spawn } from "node:child_process";
 import { join } from "node:path";
@@ -7,6 +7,7 @@ import { ROOT } from "../../bundle.ts";
 import { output } from "../measure.ts";
 
 const PACKAGES = ["@pydantic/monty@0.0.18", "quickjs-emscripten@0.32.0"];
+const FOLDER = join(ROOT, ".peers/evaluation");
 
 /** One evaluation: its milliseconds, and its result as JSON text. */
 export interface Timed {
@@ -19,14 +20,15 @@ export interface Peers extends Disposable {
   evaluate(sandbox: "monty" | "quickjs", program: string, file: string): Promise<Timed>;
 }
 
-/** Installs the peers if need be, and starts their process. */
-export function startPeers(): Peers {
-  const cwd = join(ROOT, ".peers/evaluation");
-  Deno.mkdirSync(cwd, { recursive: true });
+export function installPeers(): void {
+  Deno.mkdirSync(FOLDER, { recursive: true });
   const flags = ["--silent", "--save-exact", "--prefer-offline", "--no-audit", "--ignore-scripts"];
-  output(["npm", "install", "--prefix", cwd, ...flags, ...PACKAGES], cwd);
+  output(["npm", "install", "--prefix", FOLDER, ...flags, ...PACKAGES], FOLDER);
+}
+
+export function startPeers(): Peers {
   const script = join(import.meta.dirname!, "sandboxes.mjs");
-  const node = spawn("node", [script], { cwd, stdio: ["pipe", "pipe", "inherit"] });
+  const node = spawn("node", [script], { cwd: FOLDER, stdio: ["pipe", "pipe", "inherit"] });
   const answers = createInterface({ input: node.stdout })[Symbol.asyncIterator]();
   return {
     async evaluate(sandbox, program, file) {
