@@ -56,33 +56,80 @@ function classify(error: unknown): HttpFailure {
   return /certificate|tls|handshake|corrupt message|alert/i.test(stage) ? "tls" : "refused";
 }
 
+/** Under the five seconds after which many servers close one, so that none dies as it is reused. */
+const IDLE_CONNECTION_MS = 4000;
+
+let client: Deno.HttpClient | undefined;
+
 /** When a kept-alive connection dies, Deno sends a string or byte body again, but never a Blob. */
 function fetchOnce(url: URL, init: RequestInit): Promise<Response> {
   const resendable = typeof init.body === "string" || init.body instanceof Uint8Array;
   const body = resendable ? new Blob([init.body as BlobPart]) : init.body;
-  return fetch(url, { ...init, body, redirect: "manual" });
+  // Over HTTP/2 Deno opens one connection to a server, and queues the calls that pass its streams.
+  client ??= Deno.createHttpClient({ http2: false, poolIdleTimeout: IDLE_CONNECTION_MS });
+  return fetch(url, { ...init, body, client, redirect: "manual" });
 }
 
-/** `fetch`, at most once. Throws an {@linkcode HttpError}, or the reason of an aborted signal. */
-export async function send(address: string | URL, init: RequestInit = {}): Promise<Response> {
-  const url = new URL(address);
-  let response: Response;
-  try {
-    response = await (url.protocol === "http:" && isLoopback(url)
-      ? (await import("./loopback.ts")).fetchLoopback(url, init)
-      : fetchOnce(url, init));
-  } catch (error) {
-    init.signal?.throwIfAborted();
+/** Loaded for the first plain request to this machine, as `node:http` is slow to load. */
+let loopback: Promise<typeof import("./loopback.ts")> | undefined;
+
+function loopbackFor(url: URL): typeof loopback {
+  if (url.protocol === "http:" && isLoopback(url)) return loopback ??= import("./loopback.ts");
+}
+
+function failed(signal: RequestInit["signal"]): (error: unknown) => never {
+  return (error) => {
+    signal?.throwIfAborted();
     throw new HttpError(classify(error), error);
-  }
-  if (response.status < 300 || response.status >= 400) return response;
+  };
+}
+
+const isRedirect = (status: number) => status >= 300 && status < 400;
+
+async function refuseRedirect(response: Response): Promise<Response> {
+  if (!isRedirect(response.status)) return response;
   await response.body?.cancel();
   throw new HttpError("redirect");
 }
 
+/** `fetch`, at most once. Rejects with an {@linkcode HttpError}, or an aborted signal's reason. */
+export function send(address: string | URL, init: RequestInit = {}): Promise<Response> {
+  const url = new URL(address);
+  const direct = loopbackFor(url)?.then((plain) => plain.request(url, init).then(plain.toResponse));
+  return (direct ?? fetchOnce(url, init)).then(refuseRedirect, failed(init.signal));
+}
+
+/** A whole answer. */
+export interface TextAnswer {
+  readonly status: number;
+  readonly text: string;
+}
+
+/** {@linkcode send} and {@linkcode readBody}, without the kilobytes that a `Response` takes. */
+export function sendForText(url: URL, init: RequestInit, maxBytes: number): Promise<TextAnswer> {
+  const direct = loopbackFor(url)?.then((plain) => plain.request(url, init));
+  return direct?.then(
+    (incoming) => textOf(incoming.statusCode!, incoming, maxBytes),
+    failed(init.signal),
+  ) ?? fetchOnce(url, init).then(
+    ({ status, body }) => textOf(status, body, maxBytes),
+    failed(init.signal),
+  );
+}
+
+async function textOf(status: number, body: Body, maxBytes: number): Promise<TextAnswer> {
+  // The status still tells of a refusal whose body cannot be read.
+  const bytes = await readBody({ body }, isRedirect(status) ? 0 : maxBytes)
+    .catch((error) => status < 300 ? Promise.reject(error) : new Uint8Array());
+  if (isRedirect(status)) throw new HttpError("redirect");
+  return { status, text: new TextDecoder().decode(bytes) };
+}
+
+type Body = AsyncIterable<Uint8Array<ArrayBuffer>> | null;
+
 /** The whole body. Throws an {@linkcode HttpError} when it is cut short or exceeds `maxBytes`. */
 export async function readBody(
-  response: Response,
+  response: { readonly body: Body },
   maxBytes: number,
 ): Promise<Uint8Array<ArrayBuffer>> {
   try {

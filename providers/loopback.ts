@@ -4,12 +4,13 @@
  * whole URL in the request line, to which servers such as llama.cpp's answer 404.
  */
 
-import { type IncomingMessage, request } from "node:http";
+import { type ClientRequest, type IncomingMessage, request as start } from "node:http";
 import { connect } from "node:net";
 
 const BODILESS = [204, 205, 304];
 
-function toResponse(incoming: IncomingMessage): Response {
+/** `incoming` as `fetch` would give it. */
+export function toResponse(incoming: IncomingMessage): Response {
   const headers = new Headers();
   const { rawHeaders, statusCode: status } = incoming;
   for (let i = 0; i < rawHeaders.length; i += 2) headers.append(rawHeaders[i], rawHeaders[i + 1]);
@@ -30,7 +31,6 @@ function toResponse(incoming: IncomingMessage): Response {
   return new Response(body, { status, headers });
 }
 
-/** Apart from the wait, so that the `Response` which encodes the body is not held throughout. */
 async function encode(init: RequestInit) {
   const source = new Response(init.body, { headers: init.headers });
   const headers = Object.fromEntries(source.headers);
@@ -38,20 +38,26 @@ async function encode(init: RequestInit) {
 }
 
 /** Like `fetch`, without redirects or compression. */
-export async function fetchLoopback(url: URL, init: RequestInit): Promise<Response> {
-  const { headers, body } = await encode(init);
+export function request(url: URL, init: RequestInit): Promise<IncomingMessage> {
   const { method, signal } = init;
-  signal?.throwIfAborted();
-  const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
+  return encode(init).then(({ headers, body }) => {
+    signal?.throwIfAborted();
     // A connection of its own, since Deno would send a request again when a reused one dies.
     const createConnection = () =>
       connect(Number(url.port || 80), url.hostname.replace(/[[\]]/g, ""));
-    const outgoing = request(url, { method, headers, createConnection }, resolve);
-    // The `signal` option would hold several kilobytes for as long as the request waits.
+    return answerTo(start(url, { method, headers, createConnection }).end(body), signal);
+  });
+}
+
+/** The `signal` option of `node:http` would hold several kilobytes for as long as a request waits. */
+function answerTo(
+  outgoing: ClientRequest,
+  signal: RequestInit["signal"],
+): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
     const abort = () => outgoing.destroy(signal!.reason);
     signal?.addEventListener("abort", abort);
-    outgoing.on("error", reject).on("close", () => signal?.removeEventListener("abort", abort));
-    outgoing.end(body);
+    outgoing.on("response", resolve).on("error", reject);
+    outgoing.on("close", () => signal?.removeEventListener("abort", abort));
   });
-  return toResponse(incoming);
 }

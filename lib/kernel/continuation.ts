@@ -22,10 +22,10 @@ const EMPTY: Continuation = {
 
 /** One continuation for each environment. The byte limits apply to all of them together. */
 export class Continuations {
-  readonly #committed = new Map<Environment, Continuation>();
+  #committed?: Map<Environment, Continuation>;
 
   of(environment: Environment): Continuation {
-    return this.#committed.get(environment) ?? EMPTY;
+    return this.#committed?.get(environment) ?? EMPTY;
   }
 
   /**
@@ -52,13 +52,14 @@ export class Continuations {
       historyBytes = retainedSize([...history], room);
       if (historyBytes > room) return "evaluation_history_bytes";
     }
+    this.#committed ??= new Map();
     this.#committed.set(environment, { definitions, history, memoryBytes, historyBytes });
   }
 
   /** The sizes of one environment's continuation, or of all. */
   report(environment?: Environment): EvaluationMemory {
     const sum = { defined_count: 0, history_count: 0, memory_bytes: 0, history_bytes: 0, bytes: 0 };
-    for (const kept of environment ? [this.of(environment)] : this.#committed.values()) {
+    for (const kept of environment ? [this.of(environment)] : this.#committed?.values() ?? []) {
       sum.defined_count += kept.definitions.size;
       sum.history_count += kept.history.length;
       sum.memory_bytes += kept.memoryBytes;

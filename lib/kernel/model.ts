@@ -63,10 +63,10 @@ export function admitModelCall(scope: Scope, call: ToolCall, callId: number): Ad
   };
   return {
     facts: { alias, installation_revision: revision },
-    async perform() {
-      const answer = await perform({ scope, model, call: outgoing, deadline, validate });
-      return answer.ok ? answer : { ...withModelCause(answer, model.provider), model: alias };
-    },
+    perform: () =>
+      perform({ scope, model, call: outgoing, deadline, validate }).then((answer) =>
+        answer.ok ? answer : { ...withModelCause(answer, model.provider), model: alias }
+      ),
   };
 }
 
@@ -104,7 +104,7 @@ function countCall({ run }: Scope, alias: string, amount: number): void {
 
 async function perform(attempt: Attempt): Promise<Answer> {
   const { scope, model: { provider, resolvedModel }, call, deadline } = attempt;
-  const { budgets, accounts, limits } = scope.run;
+  const { budgets, limits } = scope.run;
   const unsent = (refused = modelRefusal(scope, provider, abandoned("unsent"))) => {
     countCall(scope, provider.alias, -1);
     return refused;
@@ -130,7 +130,8 @@ async function perform(attempt: Attempt): Promise<Answer> {
   const counted = result.ok && !answer.ok
     ? { ...abandoned("unknown"), usage: result.usage }
     : result;
-  accounts.record({ alias: provider.alias, revision: provider.revision, resolvedModel }, counted);
+  const { alias, revision } = provider;
+  scope.run.accounts.record({ alias, revision, resolvedModel }, counted);
   if (!scope.run.events || !result.usage) return answer;
   return { ...answer, facts: { ...answer.facts, usage: tokenUsage(result.usage) } };
 }

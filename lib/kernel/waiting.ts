@@ -55,7 +55,7 @@ export class Waits {
 
 /** Callers that take something scarce in the order in which they asked for it. */
 export class Queue {
-  readonly #waiters = new Set<() => boolean>();
+  #waiters?: Set<() => boolean>;
 
   /**
    * Repeats `attempt`, when it is the caller's turn, until it gives an answer. That is undefined
@@ -66,16 +66,16 @@ export class Queue {
     waits: Waits,
     deadline?: Timer,
   ): T | Promise<T | undefined> {
-    const answer = this.#waiters.size === 0 && !waits.closed ? attempt() : undefined;
+    const answer = !this.#waiters?.size && !waits.closed ? attempt() : undefined;
     return answer ?? waits.wait<T>((settle) => {
       const waiter = () => {
         const answer = attempt();
         if (answer !== undefined) settle(answer);
         return answer !== undefined;
       };
-      this.#waiters.add(waiter);
+      const waiters = (this.#waiters ??= new Set()).add(waiter);
       return () => {
-        this.#waiters.delete(waiter);
+        waiters.delete(waiter);
         this.advance();
       };
     }, deadline);
@@ -83,9 +83,9 @@ export class Queue {
 
   /** Lets waiters try again, after something was given back. */
   advance(): void {
-    for (const waiter of this.#waiters) {
+    for (const waiter of this.#waiters ?? []) {
       if (!waiter()) return;
-      this.#waiters.delete(waiter);
+      this.#waiters!.delete(waiter);
     }
   }
 }

@@ -1,16 +1,17 @@
 /** One live completion: a single exchange, read within its ceilings, with its usage priced. */
 
+import type { LanguageModelV4GenerateResult } from "@ai-sdk/provider";
 import type { LlmSelection } from "../../lib/config/plan.ts";
 import type { LlmRequest, LlmResponse } from "../../lib/kernel/llm_request.ts";
 import type { ModelUsage } from "../../lib/kernel/provider_port.ts";
-import { HttpError, readBody, send } from "../http.ts";
+import { HttpError, sendForText } from "../http.ts";
 import type { Access, MaxPrice } from "./adapters.ts";
 import type { Target } from "./address.ts";
 import { ModelError, transportError, vendorError } from "./failure.ts";
-import { generate } from "./generate.ts";
+import { type Generation, readAnswer, writeRequest } from "./generate.ts";
 import { costOf, type Tariff } from "./prices.ts";
 import { type Answer, present, toResponse } from "./response.ts";
-import { dig, enforcesSchema, parseAnswer, type Wire } from "./wire.ts";
+import { dig, enforcesSchema, parseAnswer } from "./wire.ts";
 
 /** An installation with its credential resolved. */
 export interface Connection {
@@ -46,95 +47,87 @@ function hasOrphanCalls({ tools, messages }: LlmRequest): boolean {
     );
 }
 
-async function post({ target, access, ceiling }: Connection, url: string, init: RequestInit) {
+/** The request for `generation`, with the installation's query and token. */
+async function prepare(generation: Generation, signal: AbortSignal) {
+  const { target, access, installation, request } = generation;
+  if (target.route.adapter === "bedrock" && hasOrphanCalls(request)) throw unsendable(ORPHANS);
+  const { url, headers: written, body, wire } = await writeRequest(generation);
+  const native = request.schema && installation.structured_output_mode === "json_schema";
+  if (native && !enforcesSchema(wire, body)) throw unsendable(UNENFORCEABLE);
   const address = new URL(url);
   new URLSearchParams(target.query).forEach((value, key) => address.searchParams.set(key, value));
-  const headers = new Headers(init.headers);
+  const headers = new Headers(written);
   if (access.token) {
     headers.delete("x-goog-api-key");
-    const token = await access.token(init.signal).catch((error) => {
+    const token = await access.token(signal).catch((error) => {
       if (!(error instanceof HttpError)) throw error;
       throw new ModelError("transport_error", "unsent", `Google issued no token: ${error.message}`);
     });
     headers.set("authorization", `Bearer ${token}`);
   }
-  const response = await send(address, { ...init, headers });
-  // The status still classifies a refusal whose body cannot be read.
-  const bytes = await readBody(response, ceiling.bytes)
-    .catch((error) => response.ok ? Promise.reject(error) : new Uint8Array());
-  return { status: response.status, text: new TextDecoder().decode(bytes) };
+  signal.throwIfAborted();
+  return { address, init: { method: "POST", headers, body, signal }, wire };
 }
 
-/** Sends one request. Never rejects. */
-export async function complete(
-  connection: Connection,
+/** Reads an answer, whose usage counts even if it holds no completion. */
+async function conclude(
+  generation: Generation,
+  answer: Answer,
+  ratesFor: (inputTokens: number) => ReturnType<Tariff>,
+): Promise<Completion> {
+  const { status, text, body, wire } = answer;
+  const reported = wire.usage(body);
+  const costMicrousd = reported.costMicrousd ?? costOf(reported, ratesFor(reported.input ?? 0));
+  const known = present({ ...reported, costMicrousd });
+  const usage = Object.keys(known).length ? known : undefined;
+  if (status >= 300 || dig(body, "error") || dig(body, "choices", 0, "error")) {
+    return { outcome: vendorError(status, body, text), usage };
+  }
+  // Some adapters refuse a whole answer for an absent count.
+  const countless = JSON.stringify({ ...body as object, usage: dig(wire.blank, "usage") });
+  const result = await readAnswer(generation, countless).catch(() => undefined);
+  if (result && holdsCompletion(result)) {
+    return { outcome: toResponse(result, generation.target.route, answer), usage };
+  }
+  const message = "the provider's answer holds no completion";
+  return {
+    outcome: new ModelError("unavailable", "unknown", message, { status, said: text }),
+    usage,
+  };
+}
+
+function holdsCompletion({ content, finishReason }: LanguageModelV4GenerateResult): boolean {
+  const { unified, raw } = finishReason;
+  return raw !== "error" && Boolean(content.length || raw || unified === "content-filter");
+}
+
+/** Sends one request. A failure of the vendor or the network is an outcome. */
+export function complete(
+  { selection: { installation }, target, access, tariff, ceiling }: Connection,
   request: LlmRequest,
   bounds: { readonly maxTokens: number; readonly maxPrice?: MaxPrice },
   signal: AbortSignal,
 ): Promise<Completion> {
-  const { selection: { installation }, target, access, tariff, ceiling } = connection;
+  const generation = { target, installation, access, request, ...bounds };
   const started = Date.now();
-  let sent = false;
-  let answer: Answer | undefined;
-  let usage: ModelUsage | undefined;
-  // Adapters wrap what their `fetch` throws, so the failure is kept here.
-  let failure: unknown;
+  const ratesFor = (inputTokens: number) => tariff(inputTokens, started);
 
-  async function exchange(url: string, init: RequestInit, wire: Wire): Promise<string> {
-    if (sent) throw new Error("the adapter tried to send a second request");
-    const native = request.schema && installation.structured_output_mode === "json_schema";
-    if (native && !enforcesSchema(wire, init.body as string)) throw unsendable(UNENFORCEABLE);
-    sent = true;
-    const { status, text } = await post(connection, url, init);
-    const body = parseAnswer(text);
-    answer = { status, text, body, wire };
-    const reported = wire.usage(body);
-    const costMicrousd = reported.costMicrousd ??
-      costOf(reported, tariff(reported.input ?? 0, started));
-    const known = present({ ...reported, costMicrousd });
-    if (Object.keys(known).length) usage = known;
-    if (status >= 300 || dig(body, "error") || dig(body, "choices", 0, "error")) {
-      throw vendorError(status, body, text);
-    }
-    // Some adapters refuse a whole answer for an absent count.
-    return JSON.stringify({ ...body as object, usage: dig(wire.blank, "usage") });
-  }
-
-  function classify(error: unknown): ModelError {
-    const dispatch = sent ? "unknown" : "unsent";
+  function classify(error: unknown, dispatch: "unsent" | "unknown"): ModelError {
     if (signal.aborted) return new ModelError("timeout", dispatch, "no answer came in time");
     if (error instanceof ModelError) return error;
     if (error instanceof HttpError) return transportError(error, ceiling.name);
     const message = error instanceof Error ? error.message : String(error);
-    if (!sent) {
-      return new ModelError("invalid_request", dispatch, `the request is unusable: ${message}`);
-    }
-    const said = answer && { status: answer.status, said: answer.text };
-    return new ModelError(
-      "unavailable",
-      dispatch,
-      "the provider's answer holds no completion",
-      said,
-    );
+    return new ModelError("invalid_request", dispatch, `the request is unusable: ${message}`);
   }
 
-  try {
-    signal.throwIfAborted();
-    if (target.route.adapter === "bedrock" && hasOrphanCalls(request)) throw unsendable(ORPHANS);
-    const result = await generate({
-      target,
-      installation,
-      access,
-      request,
-      ...bounds,
-      signal,
-      exchange: (...args) => exchange(...args).catch((error) => Promise.reject(failure = error)),
-    });
-    const { unified, raw } = result.finishReason;
-    const blank = !result.content.length && !raw && unified !== "content-filter";
-    if (blank || raw === "error") throw new Error("the answer holds no completion");
-    return { outcome: toResponse(result, target.route, answer!), usage };
-  } catch (error) {
-    return { outcome: classify(failure ?? error), usage };
-  }
+  // A suspended async function would keep the request's text for as long as the call waits.
+  return prepare(generation, signal).then(
+    ({ address, init, wire }) =>
+      sendForText(address, init, ceiling.bytes).then(
+        ({ status, text }) =>
+          conclude(generation, { status, text, body: parseAnswer(text), wire }, ratesFor),
+        (error) => ({ outcome: classify(error, "unknown") }),
+      ),
+    (error) => ({ outcome: classify(error, "unsent") }),
+  );
 }

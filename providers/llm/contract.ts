@@ -7,7 +7,7 @@ import { PtcError } from "../../lib/config/diagnostic.ts";
 import type { LlmParams, LlmSelection } from "../../lib/config/plan.ts";
 import type { OutputLimit } from "../../lib/kernel/llm_request.ts";
 import type { Target } from "./address.ts";
-import { generate } from "./generate.ts";
+import { type Generation, readAnswer, writeRequest } from "./generate.ts";
 import { enforcesSchema } from "./wire.ts";
 
 const PARAM_BY_FEATURE: Readonly<Record<string, keyof LlmParams>> = {
@@ -33,10 +33,8 @@ function unsupported(what: string, remedy: string): PtcError {
 }
 
 async function rehearse({ installation, config }: LlmSelection, target: Target) {
-  let body = "";
-  let enforced = false;
   const structured = installation.structured_output_mode !== "unsupported";
-  const { warnings } = await generate({
+  const generation: Generation = {
     target,
     installation,
     access: { baseURL: target.baseUrl, apiKey: "rehearsal", region: "us-east-1" },
@@ -45,16 +43,13 @@ async function rehearse({ installation, config }: LlmSelection, target: Target) 
       schema: structured ? SAMPLE_SCHEMA : null,
     },
     maxTokens: config.max_tokens,
-    exchange(_url, init, wire) {
-      body = init.body as string;
-      enforced = enforcesSchema(wire, body);
-      return Promise.resolve(JSON.stringify(wire.blank));
-    },
-  });
+  };
+  const { body, wire } = await writeRequest(generation);
+  const { warnings } = await readAnswer(generation, JSON.stringify(wire.blank));
   const altered = warnings.map((warning) =>
     "feature" in warning && PARAM_BY_FEATURE[warning.feature]
   );
-  return { body, altered, enforced };
+  return { body, altered, enforced: enforcesSchema(wire, body) };
 }
 
 /** An effort must travel by name: a token budget in its place would also raise the output cap. */

@@ -1,4 +1,7 @@
-/** One `doGenerate` call, as live calls, probes and rehearsals all make it. */
+/**
+ * An adapter's two jobs, writing a request and reading its answer, as calls of their own. One
+ * `doGenerate` around the exchange would hold all its copies of the prompt for the whole wait.
+ */
 
 import type {
   JSONSchema7,
@@ -11,6 +14,7 @@ import {
   type Access,
   type Adapter,
   ADAPTERS,
+  type Fetch,
   type MaxPrice,
   MIN_RESPONSES_TOKENS,
 } from "./adapters.ts";
@@ -26,25 +30,27 @@ export interface Generation {
   readonly request: LlmRequest;
   readonly maxTokens: number;
   readonly maxPrice?: MaxPrice;
-  readonly signal?: AbortSignal;
-  /** Carries the adapter's one request, and gives the text of a successful answer. */
-  readonly exchange: (url: string, init: RequestInit, wire: Wire) => Promise<string>;
 }
+
+/** What an adapter would send. */
+export interface VendorRequest {
+  readonly url: string;
+  readonly headers: HeadersInit | undefined;
+  readonly body: string;
+  readonly wire: Wire;
+}
+
+type Respond = (request: VendorRequest) => Response | Promise<Response>;
 
 /** These vendors check a strict schema against OpenAI's subset; other adapters reduce their own. */
 const STRICT_ADAPTERS = ["azure", "groq", "openai", "openrouter"];
 
 /** An adapter takes 80 KB, so the calls of one connection share it. */
 const adapters = new WeakMap<Access, Map<string, Promise<Adapter>>>();
-/** Each call's exchange, by its signal: the one value that an adapter hands on to its `fetch`. */
-const exchanges = new WeakMap<AbortSignal, (url: string, init: RequestInit) => Promise<string>>();
+/** Each call's `fetch`, by its signal: the one value that an adapter hands on to it. */
+const fetches = new WeakMap<AbortSignal, Fetch>();
 
-async function fetchForCall(
-  url: string | URL | Request,
-  init: RequestInit = {},
-): Promise<Response> {
-  return new Response(await exchanges.get(init.signal!)!(String(url), init));
-}
+const fetchForCall: Fetch = (url, init) => fetches.get(init!.signal!)!(url, init);
 
 function adapterFor(generation: Generation, strict: boolean): Promise<Adapter> {
   const { target: { route, model }, installation: { params }, access, request, maxPrice } =
@@ -63,18 +69,34 @@ function adapterFor(generation: Generation, strict: boolean): Promise<Adapter> {
   return variants.get(key)!;
 }
 
-/** Builds the vendor's request, passes it to `exchange`, and reads the answer. */
-export async function generate(generation: Generation): Promise<LanguageModelV4GenerateResult> {
+/** The vendor's request. The adapter is left unanswered, and so is collected. */
+export function writeRequest(generation: Generation): Promise<VendorRequest> {
+  return new Promise((resolve, reject) => {
+    generate(generation, (request) => new Promise(() => resolve(request))).catch(reject);
+  });
+}
+
+/** The adapter's reading of `text`, a successful answer to that request. */
+export function readAnswer(
+  generation: Generation,
+  text: string,
+): Promise<LanguageModelV4GenerateResult> {
+  return generate(generation, () => new Response(text));
+}
+
+async function generate(
+  generation: Generation,
+  respond: Respond,
+): Promise<LanguageModelV4GenerateResult> {
   const { target, installation: { params, cache, structured_output_mode }, request } = generation;
   const { route } = target;
   const schema = structured_output_mode === "json_schema" ? request.schema : null;
   const reduced = schema && strictSchema(schema);
   const adapter = await adapterFor(generation, Boolean(reduced));
   const { signal: ticket } = new AbortController();
-  exchanges.set(
-    ticket,
-    (url, init) => generation.exchange(url, { ...init, signal: generation.signal }, adapter.wire),
-  );
+  fetches.set(ticket, async (url, { headers, body } = {}) => {
+    return await respond({ url: String(url), headers, body: body as string, wire: adapter.wire });
+  });
 
   let { system } = request;
   let responseFormat: LanguageModelV4CallOptions["responseFormat"];

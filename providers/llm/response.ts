@@ -37,7 +37,9 @@ function exactArguments({ wire, text }: Answer): Json[] {
   if (!wire.toolArgs) return [];
   const [list, path] = wire.toolArgs;
   const parts = dig(tryParse(text), ...list);
-  return Array.isArray(parts) ? parts.flatMap((part) => dig(part, ...path) as Json ?? []) : [];
+  // Gemini leaves out the arguments of a call that has none.
+  const calls = Array.isArray(parts) ? parts.filter((part) => dig(part, path[0])) : [];
+  return calls.map((call) => dig(call, ...path) as Json ?? {});
 }
 
 function toolCalls({ content }: LanguageModelV4GenerateResult, answer: Answer) {

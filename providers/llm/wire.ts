@@ -3,6 +3,7 @@
  * count as zero, a cost as a float, and tool arguments with their large integers rounded.
  */
 
+import { parseEscapedKeys } from "../../lib/json/escaped_keys.ts";
 import type { ModelUsage } from "../../lib/kernel/provider_port.ts";
 import { decimalOf, microunits } from "./money.ts";
 
@@ -143,15 +144,15 @@ export function parseAnswer(text: string): unknown {
 }
 
 /** Through `toJSON`, which unlike a bare raw value survives an adapter that copies objects. */
-const keepLargeIntegers: Reviver = (_, value, context) => {
-  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
-  const raw = (JSON as unknown as { rawJSON(text?: string): unknown }).rawJSON(context?.source);
+function keepLargeIntegers(value: number, source: string): unknown {
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  const raw = (JSON as unknown as { rawJSON(text: string): unknown }).rawJSON(source);
   return { toJSON: () => raw };
-};
+}
 
 /**
  * Parses into the plain values that adapters take, whose large integers are written back exactly.
  */
 export function parseForAdapter(text: string): unknown {
-  return JSON.parse(text, /\d{16}/.test(text) ? keepLargeIntegers : undefined);
+  return parseEscapedKeys(text, /\d{16}/.test(text) ? keepLargeIntegers : undefined);
 }

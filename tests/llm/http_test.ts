@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { HttpError, readBody, send } from "../../providers/http.ts";
 import { startModelServer } from "../support/model_server.ts";
+import { ROOT } from "../support/ptc.ts";
 
 async function failure(work: Promise<unknown>) {
   const error = await work.then(() => assert.fail("it succeeded"), (error) => error);
@@ -69,4 +70,28 @@ Deno.test("loopback is reached directly although HTTP_PROXY is set", async () =>
   const env = { HTTP_PROXY: proxy.origin, http_proxy: proxy.origin, NO_PROXY: "", no_proxy: "" };
   await new Deno.Command(Deno.execPath(), { args: ["eval", "--no-config", script], env }).output();
   assert.deepEqual([proxy.requests.length, server.requests.length], [0, 2]);
+});
+
+Deno.test("calls do not queue behind one another at a server that offers HTTP/2", async () => {
+  // More than the 200 streams that this server allows on a connection.
+  const count = 230;
+  const everyone = Promise.withResolvers();
+  const file = (ending) => `${ROOT}/fixtures/servers/loopback_test.${ending}`;
+  const [cert, key] = ["crt", "key"].map((ending) => Deno.readTextFileSync(file(ending)));
+  let open = 0;
+  const options = { hostname: "127.0.0.1", port: 0, cert, key, onListen() {} };
+  await using server = Deno.serve(options, async () => {
+    if (++open === count) everyone.resolve();
+    await everyone.promise;
+    return new Response();
+  });
+  const script = `import { send } from "${import.meta.resolve("../../providers/http.ts")}";
+    const signal = AbortSignal.timeout(30_000);
+    const post = () => send("https://127.0.0.1:${server.addr.port}", { method: "POST", signal });
+    await Promise.all(Array.from({ length: ${count} }, post));`;
+  const args = ["eval", "--no-config", script];
+  const env = { DENO_CERT: file("crt"), NO_PROXY: "127.0.0.1" };
+  const { success } = await new Deno.Command(Deno.execPath(), { args, env }).output();
+  everyone.resolve();
+  assert(success, `only ${open} calls were open at once`);
 });

@@ -18,6 +18,17 @@ Deno.test("malformed tool arguments are classified, and empty ones are an empty 
   );
 });
 
+Deno.test("Gemini's arguments stay exact beside a call that has none", async () => {
+  const args = '{"cost":5,"id":9007199254740993}';
+  const parts =
+    `{"functionCall":{"name":"lookup"}},{"functionCall":{"name":"lookup","args":${args}}}`;
+  const body = `{"candidates":[{"content":{"parts":[${parts}]},"finishReason":"STOP"}]}`;
+  await using server = startModelServer([new Response(body)]);
+  const model = await open("google:gemini-2.5-flash", { base_url: server.origin });
+  const { payload } = await model.call(callOf({ ...HI, tools: TOOLS }), never);
+  assert(payload.includes('"args":{}') && payload.includes(`"args":${args}`), payload);
+});
+
 Deno.test("a server without a credential gets no key, and keeps its query", async () => {
   await using server = startModelServer([{ text: "ok" }]);
   await ask(await open(`openai-compat:${server.url}/?v=2|a|b`, { credential: undefined }));
