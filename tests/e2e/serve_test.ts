@@ -142,6 +142,39 @@ Deno.test("past --max-runs the answer is 429, until a disconnect cancels a run",
   assert.match(await server.metrics(), /outcome="run_interrupted"\} 3$/m);
 });
 
+Deno.test("an MCP client that cancels a call ends its run, and no other client's", async () => {
+  using files = folder(application(SPIN));
+  await using server = await serve(files.dir, ["a=ptc.json"]);
+  const url = new URL("/mcp", server.url);
+  const http = { requestInit: { headers: server.headers } };
+  const clients = [
+    [new OldClient(INFO), new OldHttp(url, http)],
+    [new OldClient(INFO), new OldHttp(url, http)],
+    [
+      new Client(INFO, { versionNegotiation: { mode: "auto" } }),
+      new StreamableHTTPClientTransport(url, http),
+    ],
+  ];
+  const calls = [];
+  for (const [client, transport] of clients) {
+    await client.connect(transport);
+    const controller = new AbortController();
+    const skipped = client instanceof OldClient ? [undefined] : [];
+    calls.push([
+      controller,
+      client.callTool({ name: "a" }, ...skipped, { signal: controller.signal }),
+    ]);
+  }
+  await server.active(3);
+  for (const [i, [controller, call]] of calls.entries()) {
+    controller.abort();
+    await assert.rejects(call);
+    await server.active(2 - i);
+  }
+  assert.match(await server.metrics(), /outcome="run_interrupted"\} 3$/m);
+  await Promise.all(clients.map(([client]) => client.close()));
+});
+
 Deno.test("SIGTERM closes the port, and lets the runs under way finish", async () => {
   const reply = Promise.withResolvers();
   await using model = startModelServer([{ status: 503, body: {} }, () => reply.promise]);
