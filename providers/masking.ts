@@ -2,8 +2,21 @@
 
 /** A long-lived process sees a new access token every hour or so; the oldest have expired. */
 const MAX_TOKENS = 256;
-/** A server's settings are credentials too, and masking `1`, `true` or `debug` would garble all text. */
-const SETTING = /^(\d{1,2}|true|false|yes|no|on|off|trace|debug|info|warn|warning|error)$/i;
+/**
+ * Credentials that are no secrets, and whose masking would garble ordinary text: a server's
+ * settings, and what people give as the key of a server that checks none.
+ */
+const NO_SECRET = new RegExp(
+  `^(${
+    [
+      ".{1,2}|true|false|yes|off|trace|debug|info|warn|warning|error",
+      "production|development|utf-?8|stdio|localhost|127\\.0\\.0\\.1",
+      "none|null|n/a|empty|dummy|unused|placeholder|anything|local|x+",
+      "ollama|lm-?studio|vllm|not[-_ ]needed|no[-_ ]key",
+    ].join("|")
+  })$`,
+  "i",
+);
 
 export class Masker {
   readonly #credentials = new Set<string>();
@@ -11,7 +24,7 @@ export class Masker {
   #forms?: string[];
 
   addCredential(secret: string): void {
-    if (!SETTING.test(secret)) this.#credentials.add(secret);
+    if (!NO_SECRET.test(secret)) this.#credentials.add(secret);
     this.#forms = undefined;
   }
 

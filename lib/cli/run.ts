@@ -10,6 +10,9 @@ import type { Progress } from "./progress.ts";
 import { printLine, printNotice } from "./terminal.ts";
 import { withSession } from "./with_session.ts";
 
+const MASKED_RESULT = "warning: where the recorded result has the value of a credential, " +
+  "a replay has [masked]\n  fix: If that value is no secret, do not pass it as a credential.";
+
 export async function execute(invocation: Invocation): Promise<void> {
   const { args, report, envelopes } = invocation;
   let progress: Progress | undefined;
@@ -84,6 +87,7 @@ export async function execute(invocation: Invocation): Promise<void> {
 
   const shown = await delivery.publish();
   if (shown !== null) printLine(shown);
+  if (recorded?.masksResult || replay?.masksResult) printNotice(MASKED_RESULT);
 }
 
 function interruptedEarly(provider_activity: boolean): PtcError {

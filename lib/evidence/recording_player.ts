@@ -15,6 +15,7 @@ interface Wait {
   take(entry: Entry): void;
 }
 
+const INTERRUPT = waitKey({ type: "interrupt" });
 const NEVER = new Promise<never>(() => {});
 
 function requestKey({ alias, name, payload }: Call | Request): string {
@@ -50,7 +51,7 @@ export class Player extends Tape {
     this.#requests = Map.groupBy(requests.reverse(), requestKey);
     this.#places = Map.groupBy([...entries.keys()].reverse(), (place) => waitKey(entries[place]));
     this.#lastReading = { at: startedAt, realAt: Date.now() };
-    this.#waits.add({ key: waitKey({ type: "interrupt" }), take: () => run.abort() });
+    this.#waits.add({ key: INTERRUPT, take: () => run.abort() });
   }
 
   /** The readings that followed the latest entry given. Past them, time goes on from the last. */
@@ -87,13 +88,24 @@ export class Player extends Tape {
     for (const wait of this.#waits) if (wait.call?.callId === callId) this.#waits.delete(wait);
   }
 
-  protected step(): boolean {
-    if (this.run.signal.aborted) return false;
+  /** A run that was interrupted as it computed never becomes idle, so it is stopped at a pause. */
+  onPause(): void {
+    const allAsked = this.#requests.values().every(({ length }) => length === 0);
+    if (allAsked && this.#earliest()?.wait.key === INTERRUPT) this.run.abort();
+  }
+
+  #earliest(): { wait: Wait; place: number } | undefined {
     let first: { wait: Wait; place: number } | undefined;
     for (const wait of this.#waits) {
       const place = this.#places.get(wait.key)?.at(-1) ?? Infinity;
       if (place < (first?.place ?? Infinity)) first = { wait, place };
     }
+    return first;
+  }
+
+  protected step(): boolean {
+    if (this.run.signal.aborted) return false;
+    const first = this.#earliest();
     if (!first) {
       const stuck = [...this.#waits].find((wait) => wait.call);
       if (stuck) this.#miss(stuck.call!, unanswered(stuck));

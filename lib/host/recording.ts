@@ -36,6 +36,8 @@ export async function endingOf(outcome: RunOutcome): Promise<string> {
 
 export class Recorded {
   readonly destination: Destination;
+  /** Whether a replay will give the result with a credential taken out. */
+  masksResult = false;
   /** After the run: its recording, or why there is none. */
   #made?: Recording | string;
 
@@ -61,6 +63,7 @@ export class Recorded {
         : tooLarge();
       return outcome;
     }
+    this.masksResult = data.result !== result;
     const start = {
       type: "start",
       schema_version: RECORDING_VERSION,

@@ -3,6 +3,7 @@
 import { diagnostic, PtcError } from "../config/diagnostic.ts";
 import { FileError, joinPath, readText } from "../config/files.ts";
 import type { Plan, Selection } from "../config/plan.ts";
+import { isMasked } from "../evidence/mask.ts";
 import { parseRecording, type Recording, RecordingError } from "../evidence/recording.ts";
 import { MAX_RECORDING_BYTES } from "../evidence/recording_tape.ts";
 import type { RunOutcome } from "../kernel/outcome.ts";
@@ -16,6 +17,8 @@ type Description = Recording["start"]["providers"][number];
 const CUT_SHORT = ["run_interrupted", "replay_fixture_missing"];
 
 export class Replay {
+  /** Whether the result shows that a credential was taken out of the recording. */
+  masksResult = false;
   readonly #recording: Recording;
 
   /** Reads the recording in `dir`, and refuses one that cannot serve `plan`. */
@@ -55,6 +58,7 @@ export class Replay {
       const detail = `The recorded run ended in ${then}, and this one in ${now}.`;
       return { ...outcome, ok: false, diagnostic: diagnostic("replay_diverged", { detail }) };
     }
+    this.masksResult = outcome.ok && isMasked(outcome.result);
     if (outcome.ok) return outcome;
     return { ...outcome, diagnostic: { ...outcome.diagnostic, provider_activity: false } };
   }

@@ -45,7 +45,10 @@ export function evaluationOptions(
     now: timeline && (() => timeline.now()),
     pace: timeline && {
       timer: (limit, deadline, expire) => timeline.timer(`${scope.id}/${limit}`, deadline)(expire),
-      pause: (resume) => timeline.inOrder(Promise.resolve()).then(resume),
+      pause(resume) {
+        timeline.onPause?.();
+        timeline.inOrder(Promise.resolve()).then(resume);
+      },
     },
     onHeap: options.onHeap && ((bytes) => options.onHeap!(bytes, environment.kind)),
     callTool: (call) => dispatch(scope, call),

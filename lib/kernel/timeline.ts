@@ -12,6 +12,8 @@ export interface Timeline {
   timer(name: number | string, deadline: number): Timer;
   /** `work`, which is the kernel's own, ending in the order in which such work began. */
   inOrder<T>(work: Promise<T>): Promise<T>;
+  /** Told when a long computation is about to pause. */
+  onPause?(): void;
 }
 
 export const REAL_TIME: Timeline = {

@@ -56,6 +56,39 @@ loggedIn(
   },
 );
 
+loggedIn("a network that swallows connections does not cost the login", async (world, app) => {
+  using silent = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const origin = `https://127.0.0.1:${silent.addr.port}`;
+  app.declare({ network: { private_network_origins: [origin] } });
+  app.expire();
+  const stored = app.read(app.grantFile());
+  app.write(app.grantFile(), stored.replace(`${world.issuer}/token`, `${origin}/token`));
+  const child = spawnPtc(RUN, { cwd: app.dir, env: app.env });
+  await child.stdin.close();
+  using _ = await silent.accept();
+  child.kill("SIGINT");
+  assert.doesNotMatch((await finished(child)).stderr, /provider_cleanup/);
+  assert.equal(await app.state(), "renewable");
+});
+
+loggedIn("a token is used to its end while the issuer is down", async (world, app) => {
+  const stored = JSON.parse(app.read(app.grantFile()));
+  app.write(app.grantFile(), { ...stored, grant: { ...stored.grant, renewAt: 0 } });
+  world.onToken = (_, response) => response.writeHead(503).end();
+  assert.deepEqual(outcomes(await app.run()), [3]);
+});
+
+loggedIn("a write that times out waiting for a token is known to be unsent", async (world, app) => {
+  const host = JSON.parse(app.read("ptc-host.json"));
+  host.install.docs.ceilings.timeout_ms = 3000;
+  app.write("ptc-host.json", host);
+  world.onCall = () => app.expire();
+  world.onToken = (_, __, serve) => setTimeout(serve, 3500);
+  const run = await app.run(TWICE);
+  assert.deepEqual(outcomes(run), [3, "mcp_timeout"]);
+  assert.deepEqual([JSON.parse(run.stdout)[1].mutation_state, world.calls.length], [undefined, 1]);
+});
+
 loggedIn("a lost answer does not cost a refresh token that does not rotate", async (world, app) => {
   world.rotate = false;
   app.expire();
@@ -152,5 +185,24 @@ loggedIn(
     assert.equal(JSON.parse(run.stdout)[0].details, "bad token [masked]");
     const written = app.read("run.inspection.jsonl") + app.read(`traces/${app.list("traces")[0]}`);
     assert(written.includes("bad token") && !written.includes(world.calls[0]));
+  },
+);
+
+loggedIn(
+  "no stored file holds a token that came back as data, even a replaced one",
+  async (world, app) => {
+    world.onCall = ({ bearer, id }) => {
+      app.expire();
+      const content = [{ type: "text", text: `you sent ${bearer}` }];
+      const result = { content, structuredContent: { sum: 3, [bearer]: bearer } };
+      return Response.json({ jsonrpc: "2.0", id, result });
+    };
+    const kept = ["--trace-dir", ".", "--inspect", "a.inspection.jsonl", "--record", "rec"];
+    const { code, stderr } = await app.run([...TWICE, ...kept]);
+    assert.equal(code, 0, stderr);
+    assert.equal(new Set(world.calls).size, 2);
+    for (const text of [app.read("a.inspection.jsonl"), app.read("rec/recording.jsonl")]) {
+      assert(text.includes("[masked]") && !world.calls.some((token) => text.includes(token)));
+    }
   },
 );

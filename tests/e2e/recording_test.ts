@@ -228,7 +228,32 @@ Deno.test("a recording is its owner's alone, and holds no credential that a serv
     assert.equal(Deno.statSync(app.path(`rec/${name}`)).mode & 0o777, 0o600);
     assert(!app.read(`rec/${name}`).includes(KEY));
   }
-  assert.equal((await app.ptc(REPLAY)).stdout, '["it is [masked]","authentication_failed"]\n');
+  const replayed = await app.ptc(REPLAY);
+  assert.equal(replayed.stdout, '["it is [masked]","authentication_failed"]\n');
+  for (const { stderr } of [app.recorded, replayed]) assert.match(stderr, /a replay has \[masked/);
+});
+
+Deno.test("a placeholder key is an ordinary word in a recording and an inspection file", async () => {
+  await using server = startModelServer([echoing]);
+  using app = wired(`(return (get ${ask('"none of ollama"')} "content"))`, server);
+  const evidence = ["--trace-dir", ".", "--inspect", "a.inspection.jsonl"];
+  await app.ptc([...RECORD, ...evidence], { env: { PTC_TEST_KEY: "none" } });
+  assert.doesNotMatch(app.read("a.inspection.jsonl"), /masked/);
+  assert.deepEqual(await app.ptc(REPLAY), {
+    code: 0,
+    stdout: '"re: none of ollama"\n',
+    stderr: "",
+  });
+});
+
+Deno.test("a run that was interrupted as it computed replays to the interruption", async () => {
+  const answering = () => (setTimeout(() => child.kill("SIGINT"), 1000), { text: "one" });
+  await using server = startModelServer([answering]);
+  using app = wired(`${ask(1)} (loop [i 0] (recur (inc i)))`, server);
+  const child = spawnPtc(RECORD, { cwd: app.dir, ...WITH_KEY });
+  await child.stdin.close();
+  assert.match((await finished(child)).stderr, /run_interrupted/);
+  assert.match((await app.ptc(REPLAY)).stderr, /run_interrupted/);
 });
 
 Deno.test("the model's part is a fixture file for llm_replay", async () => {
