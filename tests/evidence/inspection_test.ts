@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { maskInspection } from "../../lib/evidence/mask.ts";
 import { stringifyJson } from "../../lib/json/mod.ts";
 import { answer, component, mission, run, server } from "../kernel/support.ts";
-import { capture, evalSource, evidenceOf, record } from "./support.ts";
+import { capture, edited, evalSource, evidenceOf, record } from "./support.ts";
 
 const links = (item) => item.relationships.map(({ rel, state }) => `${rel} ${state}`);
 const follow = (read, item, rel) => {
@@ -48,6 +48,32 @@ Deno.test("failed and refused calls, and how each program ended, can be found", 
     "producing_turn unavailable",
     "referenced_prelude_source incomplete",
   ]);
+});
+
+Deno.test("a capability-exception record, as PtcRunner writes, is shown with its call", async () => {
+  const { files, inspection } = await record("r", evalSource("(tool/broken {})"));
+  const exception = {
+    exception_class: "Elixir.RuntimeError",
+    message: "boom",
+    message_truncated: false,
+    stacktrace: "lib/a.ex:1",
+    stacktrace_truncated: false,
+  };
+  const withRecord = (offset) => ({
+    ...files,
+    "inspection/r.inspection.jsonl": edited(inspection, (lines) => {
+      const at = lines.findIndex(({ payload }) => payload.name === "broken");
+      const { arguments: _, ...place } = lines[at].payload;
+      const payload = { ...place, ...exception };
+      lines.splice(at + offset, 0, { ...lines[at], record_type: "capability-exception", payload });
+      lines.forEach((line, i) => line.sequence = i + 1);
+    }),
+  });
+  const { evidence } = await capture(withRecord(1));
+  const { items } = await evidence.read("r", { collection: "capability_calls" });
+  assert.deepEqual(items[0].exception, exception);
+  const [{ error }] = (await capture(withRecord(0))).inspection.isolated;
+  assert.match(error.message, /no capability-input before it/);
 });
 
 Deno.test("links lead from an error through its program to the components behind it", async () => {
