@@ -12,14 +12,25 @@ function hasBackslashKey(value: Json): boolean {
   return Object.entries(value).some(([key, item]) => key.includes("\\") || hasBackslashKey(item));
 }
 
-function valueOf({ type, value, children = [] }: Node): Json {
-  if (type === "array") return children.map(valueOf);
-  if (type !== "object") return value;
-  return Object.fromEntries(children.map(({ children }) => children!.map(valueOf)));
-}
-
-/** `JSON.parse` for a text in which a key has an escape. Only a doubtful result is read again. */
-export function parseEscapedKeys(text: string): Json {
-  const value = JSON.parse(text);
-  return hasBackslashKey(value) ? valueOf(parseTree(text)!) : value;
+/**
+ * `JSON.parse` for a text in which a key may have an escape. Only a doubtful result is read again.
+ * `number` replaces each number, given its value and its text.
+ */
+export function parseEscapedKeys(
+  text: string,
+  number?: (value: number, source: string) => unknown,
+): unknown {
+  function valueOf({ type, value, offset, length, children = [] }: Node): unknown {
+    if (type === "array") return children.map(valueOf);
+    if (type === "number" && number) return number(value, text.slice(offset, offset + length));
+    if (type !== "object") return value;
+    return Object.fromEntries(children.map(({ children }) => children!.map(valueOf)));
+  }
+  const value = JSON.parse(
+    text,
+    number &&
+      ((_, item, context?: { source: string }) =>
+        typeof item === "number" ? number(item, context!.source) : item),
+  );
+  return text.includes("\\") && hasBackslashKey(value) ? valueOf(parseTree(text)!) : value;
 }

@@ -29,7 +29,9 @@ export function parseJson(source: string, options: ParseOptions = {}): Json {
   const scanned = scan(text, options.maxDepth ?? MAX_JSON_DEPTH);
   let holder: Json[];
   try {
-    holder = [(scanned.escapedKey ? parseEscapedKeys : JSON.parse)(scanned.text)];
+    holder = [
+      scanned.escapedKey ? parseEscapedKeys(scanned.text) as Json : JSON.parse(scanned.text),
+    ];
   } catch {
     throw diagnose(text);
   }

@@ -1,27 +1,23 @@
 /** JSON for code that is not ours, which knows neither `WholeFloat` nor our encoders. */
 
-type Reviver = (key: string, value: unknown, context: { source: string }) => unknown;
+import { parseEscapedKeys } from "./escaped_keys.ts";
 
 /** Source text access, which TypeScript's library does not declare yet. */
-const json = JSON as unknown as {
-  parse(text: string, reviver?: Reviver): unknown;
-  rawJSON(text: string): unknown;
-};
+const json = JSON as unknown as { rawJSON(text: string): unknown };
 
 /** Like `JSON.parse`, but an integer beyond 2^53 is a `bigint`. */
 export function parsePlain(text: string): unknown {
-  if (!/\d{16}/.test(text)) return json.parse(text);
-  return json.parse(text, (_, value, { source }) => {
-    const unsafe = typeof value === "number" && !Number.isSafeInteger(value);
-    return unsafe && /^-?\d+$/.test(source) ? BigInt(source) : value;
+  if (!/\d{16}/.test(text)) return parseEscapedKeys(text);
+  return parseEscapedKeys(text, (value, source) => {
+    return !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
   });
 }
 
 /** A value that `JSON.stringify` writes with every number just as `text` has it. */
 export function parseVerbatim(text: string): unknown {
-  if (!/\d{16}|\d\.0\b/.test(text)) return json.parse(text);
-  return json.parse(text, (_, value, { source }) => {
-    return typeof value === "number" && String(value) !== source ? json.rawJSON(source) : value;
+  if (!/\d{16}|\d\.0\b/.test(text)) return parseEscapedKeys(text);
+  return parseEscapedKeys(text, (value, source) => {
+    return String(value) === source ? value : json.rawJSON(source);
   });
 }
 
