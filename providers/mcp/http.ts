@@ -54,7 +54,8 @@ export class HttpTransport implements Transport {
       if (sessionId) this.#session["mcp-session-id"] = sessionId;
       return await this.#resultIn(response, id, request, signal);
     } catch (error) {
-      if (!signal.aborted) {
+      // What is known of a request's fate still holds once its deadline has passed.
+      if (!signal.aborted || (error instanceof McpFailure && error.particulars.dispatch)) {
         throw error instanceof HttpError ? networkFailure(error, request) : error;
       }
       // In 2026-07-28 dropping the connection says it all.

@@ -68,8 +68,9 @@ function decode<T>(read: () => T): T {
 /** The failure that a response with an error status, other than 401 and 403, stands for. */
 export async function statusFailure(response: Response, inSession: boolean): Promise<McpFailure> {
   const { status } = response;
-  const refusal = await readBody(response, ERROR_BODY_BYTES)
-    .then((body) => outcomeOf(message(decodeUtf8(body))))
+  const said = readBody(response, ERROR_BODY_BYTES).then(decodeUtf8).catch(() => "");
+  const refusal = await said
+    .then((text) => outcomeOf(message(text)))
     .then((outcome) => outcome instanceof McpFailure && outcome.kind === "rejected" && outcome)
     .catch(() => false as const);
   const serverText = refusal ? refusal.particulars.serverText : undefined;
@@ -79,8 +80,10 @@ export async function statusFailure(response: Response, inSession: boolean): Pro
     const text = `The server answered HTTP ${status}. ${remedy}`;
     return new McpFailure(cause, text, { dispatch, serverText });
   };
-  // The protocol says 404, but servers modelled on the SDK's examples say 400.
-  if (inSession && (status === 404 || (status === 400 && /session/i.test(serverText ?? "")))) {
+  // The protocol says 404, but many servers say 400, as JSON-RPC or as plain text.
+  if (
+    inSession && (status === 404 || (status === 400 && /session/i.test(serverText ?? await said)))
+  ) {
     return failure("session_expired", "Its session had expired; the next call opens a new one.");
   }
   if (status === 429) return failure("rate_limited", "Try again later, or make fewer calls.");

@@ -8,6 +8,7 @@ import { type Budget, failedBy, McpFailure, within } from "./failure.ts";
 import { type Greeting, handshake, initialize } from "./handshake.ts";
 import { LEGACY, type Transport } from "./protocol.ts";
 import { StdioTransport } from "./stdio.ts";
+import { watched } from "./watch.ts";
 
 /** One life of a stdio server, or one HTTP session. */
 export interface Session extends Greeting {
@@ -73,7 +74,8 @@ export async function openSession(
       ? await transport.executableSha256
       : null;
     const launcherSha256 = executableSha256 && await server!.launcherSha256();
-    return { ...greeted, tools, executableSha256, launcherSha256 };
+    const lasting = server ? watched(transport, ceilings.timeout_ms) : transport;
+    return { ...greeted, transport: lasting, tools, executableSha256, launcherSha256 };
   } catch (error) {
     return abandon(transport, error);
   }

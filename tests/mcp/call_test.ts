@@ -88,9 +88,34 @@ Deno.test("a call that times out or is cancelled is withdrawn, and never resent"
   assert.equal((await server.call("stall", {}, AbortSignal.abort())).dispatch, "unsent");
   await server.value("echo");
   assert.deepEqual(
-    logged(log).slice(2).map(({ id, params }) => id ?? `cancel ${params.requestId}`),
-    [3, "cancel 3", 4, "cancel 4", 5],
+    logged(log).filter(({ method }) => /call|cancel/.test(method))
+      .map(({ params }) => params.name ?? "cancel"),
+    ["stall", "cancel", "stall", "cancel", "echo"],
   );
+  const idsOf = (name) => logged(log).filter(({ params }) => params.name === name).map((m) => m.id);
+  assert.deepEqual(logged(log).flatMap(({ params }) => params.requestId ?? []), idsOf("stall"));
+});
+
+Deno.test("a server that hangs is replaced, and one with a slow tool is not", async () => {
+  const now = performance.now.bind(performance);
+  let skipped = 0;
+  performance.now = () => now() + skipped;
+  using _ = { [Symbol.dispose]: () => delete performance.now };
+  for (const flags of [[], ["--legacy=error"]]) {
+    await using server = await open(scripted(flags), { stall: {}, freeze: WRITE, pid: {} });
+    const giveUp = (name) => server.call(name, {}, AbortSignal.timeout(50));
+    const first = await server.value("pid");
+    await giveUp("stall");
+    await server.value("pid");
+    skipped += 31_000;
+    assert.deepEqual(await server.value("pid"), first);
+
+    assert.equal(how(await giveUp("freeze")), "mcp_timeout unknown final");
+    assert.equal((await giveUp("pid")).reason, "mcp_timeout");
+    skipped += 31_000;
+    assert.notDeepEqual(await server.value("pid"), first);
+    assert.throws(() => Deno.kill(first.pid, "SIGCONT"));
+  }
 });
 
 Deno.test("a dead server fails the calls it held and is replaced once for later ones", async () => {

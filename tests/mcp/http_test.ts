@@ -128,6 +128,14 @@ Deno.test("after a session expires a read is repeated, and a write is not", asyn
   assert.deepEqual(await server.value("put"), { text: ["ok"] });
 });
 
+Deno.test("a 400 that blames the session in plain text opens a new one", async () => {
+  const answers = [new Response("Bad Request: No valid session ID provided", { status: 400 })];
+  await using server = legacy(({ id }) => answers.shift() ?? new Response(said(id, "again")));
+  await using client = await open(http(server.url), ["get"]);
+  assert.deepEqual(await client.value("get"), { text: ["again"] });
+  assert.equal(server.sessions.size, 2);
+});
+
 Deno.test("an event stream may hold pings and notices, and is resumed if it ends early", async () => {
   await using remote = legacy(({ verb, headers }) => {
     if (verb === "GET") {
