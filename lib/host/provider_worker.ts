@@ -37,6 +37,8 @@ const methods = {
     (await hub.oauthClient(alias, envValues)).begin(redirectUri, required),
   finishAuthorization: async (alias: string, pending: Pending, query: string) =>
     (await hub.oauthClient(alias, envValues)).finish(pending, query),
+  reachIssuer: async (alias: string, from: Issuer) =>
+    (await hub.oauthClient(alias, envValues)).reach(from),
   renewGrant: async (alias: string, from: Issuer, token: string, scopes: readonly string[]) =>
     (await hub.oauthClient(alias, envValues)).renew(from, token, scopes),
   revokeToken: async (alias: string, from: Issuer, token: string) =>

@@ -9,6 +9,7 @@ import {
   RUN,
   visit,
 } from "../support/oauth.ts";
+import { ROOT } from "../support/ptc.ts";
 
 const scopeOf = ({ url }) => url.searchParams.get("scope");
 
@@ -91,6 +92,25 @@ Deno.test("a grant is bound to its declaration, its version and its owner", asyn
   assert.match((await app.run()).stderr, /damaged[^]*auth login/);
   await app.login();
   assert.deepEqual(outcomes(await app.run()), [3]);
+});
+
+Deno.test("a grant stored in version 1 is found and opens", async () => {
+  using app = oauthProject({ issuer: "https://127.0.0.1:1", endpoint: "https://127.0.0.1:2/mcp" });
+  const samples = `${ROOT}/fixtures/grants`;
+  for (const { name } of Deno.readDirSync(samples)) {
+    app.write(`state/ptc/oauth/${name}`, Deno.readTextFileSync(`${samples}/${name}`));
+  }
+  Deno.chmodSync(app.path(app.grantFile()), 0o600);
+  const { code, stdout, stderr } = await app.command(["auth", "status", "docs"]);
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(JSON.parse(stdout), {
+    alias: "docs",
+    state: "renewable",
+    scopes: ["read"],
+    required_scopes: [],
+    expires_at: "2026-01-01T01:00:00.000Z",
+    refresh_token: true,
+  });
 });
 
 Deno.test("only the exact callback counts", async () => {

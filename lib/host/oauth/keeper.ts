@@ -34,6 +34,7 @@ export interface KeeperSetup {
 export class GrantKeeper implements GrantAccess {
   #renewal?: Promise<Bearer>;
   #closed = false;
+  readonly #closing = Promise.withResolvers<void>();
 
   private constructor(
     private readonly setup: KeeperSetup,
@@ -93,8 +94,16 @@ export class GrantKeeper implements GrantAccess {
     if (state === "valid") return bearerOf(grant!);
     if (state !== "indeterminate") this.#usable(grant);
     // It outlives the call that began it: an answer that nobody stored would cost the grant.
-    return this.#renewal ??= this.record.locked(() => this.#renew())
+    this.#renewal ??= this.record.locked(() => this.#renew())
       .finally(() => this.#renewal = undefined);
+    return this.#renewal.catch(async (error) => {
+      // Renewal starts early, so the token in hand may outlast the issuer's trouble.
+      const kept = await this.record.read();
+      if (stateOf(kept) !== "renewable" || !kept!.access || Date.now() >= kept!.expiresAt) {
+        throw error;
+      }
+      return bearerOf(kept!);
+    });
   }
 
   refused(generation: number, scopes: readonly string[] | null): Promise<void> {
@@ -122,6 +131,7 @@ export class GrantKeeper implements GrantAccess {
   /** Waits for a renewal and for the store. What it still fails to take is tried again later. */
   async close(): Promise<void> {
     this.#closed = true;
+    this.#closing.resolve();
     await this.#renewal?.catch(() => {});
     if (this.record.isSaved) return;
     await this.#save().catch((error) => {
@@ -136,8 +146,15 @@ export class GrantKeeper implements GrantAccess {
     await record.save();
     const grant = this.#usable(await record.read());
     if (stateOf(grant) === "valid") return bearerOf(grant);
-    if (this.#closed) throw new PtcError("authorization_unavailable", this.about);
     const { from, generation, scopes, reusable } = grant;
+    // A dead network looks like a lost answer, which would cost the login, so it is found first.
+    if (!reusable) {
+      await Promise.race([
+        worker.call("reachIssuer", selection.alias, from),
+        this.#closing.promise,
+      ]);
+    }
+    if (this.#closed) throw new PtcError("authorization_unavailable", this.about);
     if (!reusable) await record.write({ ...grant, renewing: true });
     const asked = Date.now();
     const renewal = await worker.call("renewGrant", selection.alias, from, grant.refresh!, scopes);

@@ -71,6 +71,14 @@ export class OAuthClient {
     }
   }
 
+  /** Throws unless the token endpoint's origin answers at all. No token is sent. */
+  async reach({ token_endpoint }: Issuer): Promise<void> {
+    const { href } = new URL("/.well-known/oauth-authorization-server", token_endpoint);
+    await exchange(this.target, "token endpoint", href, { headersOnly: true }).catch((error) => {
+      if (error.cause?.reason !== "redirect") throw error;
+    });
+  }
+
   /** Spends a refresh token, whose grant has `scopes`. */
   async renew(from: Issuer, token: string, scopes: readonly string[]): Promise<Renewal> {
     let status: number | undefined;
