@@ -41,7 +41,10 @@ export async function execute({ args, report }: Invocation): Promise<void> {
     .map((state) => `${rows.filter((row) => row.state === state).length} ${state}`);
   const text = [...lines, `Tools: ${counts.join(", ")}.`].join("\n");
   // Invisible characters are how an instruction is hidden in a description.
-  const spelt = text.replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)!.toString(16)}}`);
+  const spelt = text.replace(
+    /[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu,
+    (mark) => `\\u{${mark.codePointAt(0)!.toString(16)}}`,
+  );
   printLine(args.has("json") ? report.result : visible(spelt));
 }
 

@@ -2,6 +2,7 @@
 
 import type { CredentialDeclaration } from "../installation.ts";
 import { type ServerList, Unconvertible } from "./list.ts";
+import { namesSecret } from "./secrets.ts";
 
 const REFERENCE = /\$\{([^{}]*)\}/g;
 const VARIABLE = /^(?:env:)?([A-Za-z_]\w*)(?::-(.*))?$/s;
@@ -54,7 +55,8 @@ export class Bindings {
     return this.places(text).replace(REFERENCE, (whole, name: string) => {
       if (own.includes(name)) return whole;
       const input = this.#input(name);
-      const preset = input?.password ? undefined : input?.default ?? VARIABLE.exec(name)?.[2];
+      const [, variable = name, fallback] = VARIABLE.exec(name) ?? [];
+      const preset = input?.password || namesSecret(variable) ? null : input?.default ?? fallback;
       if (typeof preset === "string") return this.places(preset);
       throw new Unconvertible(
         `${what} uses a variable, and a host document has none there. ` +

@@ -7,10 +7,12 @@ import { joinPath, orRefuse, readText } from "../files.ts";
 import { RESERVED_HEADER, RESERVED_VARIABLES } from "../host_rules.ts";
 import type { Bindings } from "./bindings.ts";
 import { textOf, textsIn, Unconvertible } from "./list.ts";
-import { holdsSecret, isSetting, secretArgument } from "./secrets.ts";
+import { holdsSecret, isSecretWord, isSetting, repeats } from "./secrets.ts";
 
 /** Editors wait long for a start, which through npx or uvx may be a download. */
 const START_TIMEOUT_MS = 60_000;
+/** More than a host document takes. */
+const MAX_WORDS = 1024;
 
 export interface Conversion {
   readonly bindings: Bindings;
@@ -55,9 +57,11 @@ function stdio(entry: JsonObject, conversion: Conversion): JsonObject {
     ...given.map((word) => textOf(word, "args")),
   ];
   const variables = new Map([...envFile(entry, conversion), ...textsIn(entry, "env")]);
+  if (written.length + variables.size > MAX_WORDS) {
+    throw new Unconvertible(`It has more than ${MAX_WORDS} arguments and variables.`);
+  }
   const own = [...variables.keys()];
-  const words = withoutDockerValues(written, variables)
-    .map((word, i) => bindings.fixed(word, i ? `Argument ${i}` : "The command", own));
+  const words = withoutDockerValues(written, variables);
 
   const env: JsonObject = {};
   for (const [name, raw] of variables) {
@@ -73,15 +77,8 @@ function stdio(entry: JsonObject, conversion: Conversion): JsonObject {
   const cwd = entry.cwd == null
     ? workspace
     : joinPath(workspace ?? ".", bindings.fixed(textOf(entry.cwd, "cwd"), "cwd"));
-  const secrets = bindings.made.flatMap(({ value }) => value ?? []);
-  const position = secretArgument(words, secrets);
-  if (position >= 0) {
-    throw new Unconvertible(
-      `${position ? `Argument ${position}` : "The command"} seems to hold a secret, and only a ` +
-        "variable can be bound to one. Pass it in env, or write this entry by hand.",
-    );
-  }
-  const [command, ...args] = words;
+  const { command, args, bound } = commandLine(words, own, conversion);
+  Object.assign(env, bound);
   return {
     type: "stdio",
     command,
@@ -90,6 +87,43 @@ function stdio(entry: JsonObject, conversion: Conversion): JsonObject {
     ...Object.keys(env).length > 0 && { env },
     start_timeout_ms: START_TIMEOUT_MS,
   };
+}
+
+/**
+ * Only a variable can be bound to a credential, so an argument that may be secret, or that takes its
+ * value from a variable, is put in place by a shell. References to `own` variables stay as they are.
+ */
+function commandLine(
+  written: readonly string[],
+  own: readonly string[],
+  { bindings, note }: Conversion,
+): { command: string; args: string[]; bound: JsonObject } {
+  const secrets = bindings.made.flatMap(({ value }) => value ?? []);
+  const fixed = written.map((word, i) => {
+    try {
+      return bindings.fixed(word, "The command", own);
+    } catch (error) {
+      if (i === 0 || !(error instanceof Unconvertible)) throw error;
+      return null;
+    }
+  });
+  const words = fixed.map((word, i) => word ?? bindings.places(written[i]));
+  const bound: JsonObject = {};
+  const script = words.map((word, i) => {
+    const open = fixed[i] !== null && !isSecretWord(words, i) && !repeats(word, secrets);
+    if (open || !word) {
+      return /^[\w@/.:,+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+    }
+    if (i === 0) {
+      throw new Unconvertible('The command seems to hold a secret. Move its arguments to "args".');
+    }
+    const binding = bindings.secret(`argument_${i}`, word, `the entry's argument ${i}`);
+    bound[`PTC_ARGUMENT_${i}`] = { binding };
+    return `"$PTC_ARGUMENT_${i}"`;
+  });
+  if (!Object.keys(bound).length) return { command: words[0], args: words.slice(1), bound };
+  note("It starts through sh, which fills in the arguments that are credentials.");
+  return { command: "/bin/sh", args: ["-c", `exec ${script.join(" ")}`], bound };
 }
 
 /** Moves the value of each `-e NAME=VALUE` into `variables`, where `-e NAME` finds it. */
