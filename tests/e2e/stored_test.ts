@@ -7,22 +7,22 @@ const STORED = join(ROOT, "fixtures/stored");
 const RUN = ["run", "shop/ptc.json", "--host-config", "shop/ptc-host.json"];
 const FOLDERS = ["traces", "inspection"];
 
-for (const release of readdirSync(STORED).filter((name) => /^\d/.test(name))) {
-  function stored() {
-    const app = folder({ "out/": "" });
-    cpSync(join(STORED, release), app.dir, { recursive: true });
-    cpSync(join(STORED, "shop"), app.path("shop"), { recursive: true });
-    return { ...app, runId: app.list("traces")[0].replace(".jsonl", "") };
-  }
+function stored(release) {
+  const app = folder();
+  cpSync(join(STORED, release), app.dir, { recursive: true });
+  cpSync(join(STORED, "shop"), app.path("shop"), { recursive: true });
+  return { ...app, runId: app.list("traces")[0].replace(".jsonl", "") };
+}
 
+for (const release of readdirSync(STORED).filter((name) => /^\d/.test(name))) {
   Deno.test(`a recording of ${release} replays to its result`, async () => {
-    using app = stored();
+    using app = stored(release);
     const expected = { code: 0, stdout: app.read("result.json"), stderr: "" };
     assert.deepEqual(await app.ptc([...RUN, "--replay", "recording"]), expected);
   });
 
   Deno.test(`the model fixture of ${release} answers its request`, async () => {
-    using app = stored();
+    using app = stored(release);
     const fixtures = "recording/model.replay.jsonl";
     const model = { source: "llm_replay", installation_revision: "v1", fixtures };
     app.write("host.json", { install: { model } });
@@ -38,7 +38,7 @@ for (const release of readdirSync(STORED).filter((name) => /^\d/.test(name))) {
   });
 
   Deno.test(`the trace and inspection file of ${release} open`, async () => {
-    using app = stored();
+    using app = stored(release);
     const read = `(fn [name] (get (analysis/read "${app.runId}" {"collection" name}) "items"))`;
     const { stdout, stderr } = await app.ptc([
       ...["repl", "--profile", "private-run-analysis-v1", "--private-unattended"],
