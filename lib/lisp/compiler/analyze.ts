@@ -147,7 +147,7 @@ export function call(callee: Node, args: readonly Node[], at: Span): Node {
   const { name, implementation } = native;
   const known = implementation.folds && constantValues(args);
   if (known) return constant(implementation.runAll!(known));
-  if (args.length > 2 && args.length < 16 && (name === "+" || name === "-" || name === "*")) {
+  if (args.length > 2 && args.length < 16 && /^([-+*]|min|max)$/.test(name)) {
     return args.reduce((left, right) => call(callee, [left, right], at));
   }
   const steps = method === "steps" || method === "stepsAll";

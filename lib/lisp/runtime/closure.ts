@@ -86,7 +86,12 @@ export function attempt(closure: Closure, args: Value[]): Result {
     machine.attempting = true;
     evaluation.attemptEnd = 0;
     try {
-      const result = closure.run(...args);
+      // Spreading costs as much as a short function does.
+      const result = args.length === 1
+        ? closure.run(args[0])
+        : args.length === 2
+        ? closure.run(args[0], args[1])
+        : closure.run(...args);
       machine.attempting = false;
       return result;
     } catch (thrown) {

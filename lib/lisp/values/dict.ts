@@ -107,7 +107,7 @@ export class Dict {
   collect<T>(pick: (key: Value, value: Value) => T, sorted = true): T[] {
     chargeItems(this.size);
     const { keys } = this.table;
-    const order = sorted ? this.table.sorted() : undefined;
+    const order = sorted && keys.length > 1 ? this.table.sorted() : undefined;
     const count = order?.length ?? this.end;
     spend(count);
     const picked = new Array<T>(this.size);

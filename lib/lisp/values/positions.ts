@@ -70,6 +70,17 @@ function marksOf(text: string): Position[] {
   return trail.marks;
 }
 
+/** Whether a trail shows each of the first `count` graphemes to be one unit. */
+function isKnownSimple(text: string, count: number): boolean {
+  for (const { text: known, marks } of trails) {
+    const { index, offset } = marks[marks.length - 1];
+    if (index !== offset || index < count || known.length !== text.length) continue;
+    spend(text.length >>> 10);
+    if (known === text) return true;
+  }
+  return false;
+}
+
 /** The first boundary that reaches `toIndex`, `toOffset` or the end of `text`. */
 function seek(text: string, toIndex: number, toOffset: number): Position {
   toOffset = Math.min(toOffset, text.length);
@@ -123,7 +134,7 @@ export function isCharacter(value: Value): boolean {
 /** The graphemes from index `start`, which is not negative, up to `end`. */
 export function substring(text: string, start: number, end: number): string {
   if (end <= start) return "";
-  if (text.length < SHORT_TEXT && isSimpleText(text)) {
+  if (text.length < SHORT_TEXT ? isSimpleText(text) : isKnownSimple(text, end)) {
     return slice(text, start, Math.max(start, Math.min(end, text.length)));
   }
   return slice(text, offsetOf(text, start), end === Infinity ? text.length : offsetOf(text, end));

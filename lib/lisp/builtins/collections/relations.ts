@@ -20,9 +20,10 @@ import { conjAll } from "./building.ts";
 import { selectKeys } from "./maps.ts";
 import { emit } from "./visit.ts";
 
-function renameKeys(map: LispMap, names: LispMap): LispMap {
+function renameKeys(given: LispMap, names: LispMap): LispMap {
+  const map = asDict(given);
   const pairs = mapEntries(names);
-  let renamed = pairs.reduce((rest, [old]) => mapDelete(rest, old), map);
+  let renamed = pairs.reduce<LispMap>((rest, [old]) => mapDelete(rest, old), map);
   for (const [old, name] of pairs) {
     const value = mapGet(map, old);
     if (value !== undefined) renamed = asDict(renamed).set(name, value);

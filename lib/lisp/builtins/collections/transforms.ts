@@ -1,6 +1,7 @@
 import {
   type Builtin,
   chargeItems,
+  hold,
   isVector,
   items,
   lookup,
@@ -9,6 +10,8 @@ import {
   sameKey,
   truthy,
   type Value,
+  vectorGet,
+  vectorSlice,
 } from "../../core.ts";
 import { accessor, callback, Caller, stride } from "./arguments.ts";
 import { type Stage, through, transducer, transform } from "./stage.ts";
@@ -74,6 +77,13 @@ function eachRow(who: string, shape: Shape, [f, ...colls]: readonly Value[]): Re
   return through(rows(colls, who), shape((row) => call.all(row as Value[])), f);
 }
 
+function mapRows(args: readonly Value[]): Result {
+  const { 0: f, 1: xs, 2: ys } = args;
+  if (args.length > 3 || !isVector(xs) || !isVector(ys)) return eachRow("map", mapping, args);
+  const callee = callback(f, 2, "map");
+  return collect(hold(vectorSlice(xs, 0, ys.length)), (x, i) => callee.run(x, vectorGet(ys, i)!));
+}
+
 /** The two-argument `replace`: each item that is a key of `replacements` becomes its value there. */
 export function replaceItems(replacements: Value, coll: Value): Value {
   const all = items(coll, "replace");
@@ -92,7 +102,7 @@ export const transformBuiltins: Builtin[] = [
     params: ["f", "f coll", "f c1 c2 & colls"],
     doc: "The result of f for each item. Several collections are read in step, up to the shortest.",
     steps: map,
-    stepsAll: (args) => eachRow("map", mapping, args),
+    stepsAll: mapRows,
   },
   {
     name: "mapcat",

@@ -3,6 +3,7 @@ import {
   asDict,
   type Builtin,
   chargeItems,
+  type Dict,
   hold,
   isMap,
   isNumber,
@@ -12,7 +13,6 @@ import {
   lookup,
   MapBuilder,
   mapDelete,
-  mapEntries,
   mapSet,
   pending,
   type Result,
@@ -27,6 +27,7 @@ import { callback, mapArgument } from "./arguments.ts";
 import { checkPaired, conjAll } from "./building.ts";
 import { keyedItems } from "./maps.ts";
 import { replacedKey, replaceEntry } from "./merging.ts";
+import { indexes } from "./source.ts";
 import { collect, resuming, then, visit } from "./visit.ts";
 
 function assoc(coll: Value, key: Value, value: Value, who: string): Value {
@@ -94,26 +95,29 @@ function replace(result: Result, args: readonly Value[]): Result {
 function mergeWith([f, ...maps]: readonly Value[]): Result {
   if (!maps.some(truthy)) return null;
   const combine = callback(f, 2, "merge-with");
-  const entries = hold(
-    maps.slice(1).flatMap((each) => {
-      const added = asDict(mapArgument(each, "merge-with"));
-      return mapEntries(added).map(([key, value]) => [key, value, added] as const);
-    }),
-  );
+  // Three items for each entry: its key, its value and its map.
+  const entries = hold<Value[]>([]);
+  for (let i = 1; i < maps.length; i++) {
+    const added = asDict(mapArgument(maps[i], "merge-with"));
+    chargeItems(added.size * 3);
+    added.collect((key, value) => entries.push(key, value, added));
+  }
   const merged = hold<Value[]>([maps[0] ?? {}]);
   let old: Value | undefined;
-  return visit(entries, {
+  return visit(indexes(entries.length / 3), {
     ask(_, index) {
-      const [[key, value, added], [coll]] = [entries[index], merged];
-      old = isMap(coll) ? replacedKey(asDict(coll), added, key) : key;
+      const coll = merged[0];
+      const key = entries[index * 3];
+      const value = entries[index * 3 + 1];
+      old = isMap(coll) ? replacedKey(asDict(coll), entries[index * 3 + 2] as Dict, key) : key;
       const earlier = old === undefined ? undefined : lookup(coll, old);
       return earlier === undefined ? value : combine.run(earlier, value);
     },
     use(value, _, index) {
-      const [coll, key] = [merged[0], entries[index][0]];
+      const coll = merged[0];
       merged[0] = isMap(coll)
-        ? replaceEntry(asDict(coll), old, key, value)
-        : assoc(coll, key, value, "merge-with");
+        ? replaceEntry(asDict(coll), old, entries[index * 3], value)
+        : assoc(coll, entries[index * 3], value, "merge-with");
     },
   }, () => merged[0]);
 }
