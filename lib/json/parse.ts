@@ -1,6 +1,7 @@
 import { parseEscapedKeys } from "./escaped_keys.ts";
+import { isStandIn, standInIndex, StandIns } from "./stand_ins.ts";
 import { blankComments, diagnose, JsonError } from "./syntax.ts";
-import { float, integer, type Json, type JsonObject } from "./value.ts";
+import type { Json, JsonObject } from "./value.ts";
 
 export interface ParseOptions {
   /** How many arrays and objects may enclose one another. */
@@ -11,12 +12,6 @@ export interface ParseOptions {
 
 /** Low enough for every recursive walk of a parsed value to fit the stack. */
 export const MAX_JSON_DEPTH = 512;
-/** Converting a longer integer would take time out of proportion to its text. */
-export const MAX_NUMBER_LENGTH = 100_000;
-
-const NUMBER = /^-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
-/** Stand-ins are multiples of this. Every real number as large gets a stand-in itself. */
-const STAND_IN = 1e20;
 
 /**
  * Parses strict JSON without losing large integers or whole floats, and refuses duplicate keys.
@@ -42,8 +37,8 @@ export function parseJson(source: string, options: ParseOptions = {}): Json {
 type Scanned = { text: string; members: number; exact: Json[]; escapedKey: boolean };
 
 function scan(text: string, maxDepth: number): Scanned {
-  const exact: Json[] = [];
-  let [members, depth, copied, rewritten] = [0, 0, 0, ""];
+  const standIns = new StandIns(text);
+  let [members, depth] = [0, 0];
   let [quote, backslash, escapedKey] = [0, -1, false];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
@@ -60,22 +55,28 @@ function scan(text: string, maxDepth: number): Scanned {
     } else if (code === 0x2d || (code >= 0x30 && code <= 0x39)) {
       const start = at;
       let risky = code === 0x2d && text.charCodeAt(at + 1) === 0x30;
-      let point = false;
+      let point = -1;
       for (; at + 1 < text.length; at++) {
         const next = text.charCodeAt(at + 1);
         if (next >= 0x30 && next <= 0x39) continue;
-        if (next === 0x2e) point = true;
+        if (next === 0x2e) point = at + 1;
         else if ((next | 0x20) === 0x65 || next === 0x2b || next === 0x2d) risky = true;
         else break;
       }
-      if (!risky && at - start < 15 && !(point && text.charCodeAt(at) === 0x30)) continue;
-      const value = spoiledNumber(text.slice(start, at + 1), start);
-      if (value === undefined) continue;
-      rewritten += `${text.slice(copied, start)}${exact.push(value)}e20`;
-      copied = at + 1;
+      if (!risky && (point < 0 ? at - start < 15 : isPlainFraction(text, start, point, at))) {
+        continue;
+      }
+      standIns.consider(start, at + 1);
     }
   }
-  return { text: copied ? rewritten + text.slice(copied) : text, members, exact, escapedKey };
+  return { text: standIns.finish(), members, exact: standIns.exact, escapedKey };
+}
+
+/** Whether a number with a point and no exponent is surely no whole float. */
+function isPlainFraction(text: string, start: number, point: number, last: number): boolean {
+  const tenths = text.charCodeAt(point + 1) - 0x30;
+  if (tenths >= 1 && tenths <= 8 && point - start < 14) return true;
+  return last - start < 15 && text.charCodeAt(last) !== 0x30;
 }
 
 function closingQuote(text: string, at: number): number {
@@ -87,22 +88,6 @@ function closingQuote(text: string, at: number): number {
   return text.length;
 }
 
-/** The value of `token`, unless `JSON.parse` gets it right or rejects it. */
-function spoiledNumber(token: string, offset: number): Json | undefined {
-  const value = Number(token);
-  if (value % 1 !== 0 && Number.isFinite(value)) return undefined;
-  const match = NUMBER.exec(token);
-  if (!match) return undefined;
-  const isFloat = match[1] !== undefined || match[2] !== undefined;
-  if (isFloat && !Number.isFinite(value)) {
-    throw new JsonError("number", "a float is too large for 64 bits", offset);
-  }
-  if (token.length > MAX_NUMBER_LENGTH) {
-    throw new JsonError("number", `a number has more than ${MAX_NUMBER_LENGTH} digits`, offset);
-  }
-  return isFloat ? float(value) : integer(BigInt(token));
-}
-
 /** Replaces stand-ins beneath `node`, and counts the members of its objects. */
 function restore(node: Json[] | JsonObject, exact: Json[]): number {
   let members = 0;
@@ -110,7 +95,7 @@ function restore(node: Json[] | JsonObject, exact: Json[]): number {
     for (let i = 0; i < node.length; i++) {
       const item = node[i];
       if (typeof item === "object") members += item ? restore(item as JsonObject, exact) : 0;
-      else if (isStandIn(item)) node[i] = exact[Math.round(item / STAND_IN) - 1];
+      else if (isStandIn(item)) node[i] = exact[standInIndex(item)];
     }
     return members;
   }
@@ -118,11 +103,7 @@ function restore(node: Json[] | JsonObject, exact: Json[]): number {
     const item = node[key];
     members++;
     if (typeof item === "object") members += item ? restore(item as JsonObject, exact) : 0;
-    else if (isStandIn(item)) node[key] = exact[Math.round(item / STAND_IN) - 1];
+    else if (isStandIn(item)) node[key] = exact[standInIndex(item)];
   }
   return members;
-}
-
-function isStandIn(item: Json): item is number {
-  return typeof item === "number" && item >= STAND_IN;
 }

@@ -1,4 +1,4 @@
-import { MAX_NUMBER_LENGTH } from "../../../json/parse.ts";
+import { MAX_NUMBER_LENGTH } from "../../../json/stand_ins.ts";
 import { type Builtin, float, integer, spend, type Value } from "../../core.ts";
 import { isLong } from "./numbers.ts";
 import { trim } from "./text.ts";
