@@ -5,6 +5,7 @@ import { diagnosticOf } from "../host/failure.ts";
 import { type Session, startKernel } from "../host/session.ts";
 import { ModelAccounts } from "../kernel/model_usage.ts";
 import { type Check, providerChecks, readiness } from "./doctor_checks.ts";
+import { endAfterRefresh } from "./interruption.ts";
 import { answer, type Invocation } from "./invocation.ts";
 import { modelSelector } from "./models.ts";
 import { withSession } from "./with_session.ts";
@@ -39,6 +40,7 @@ export async function execute(invocation: Invocation): Promise<void> {
       report.failures.push(diagnosticOf(error));
     }
     if (plan) {
+      using _ = endAfterRefresh();
       await withSession(invocation, { kernel, plan }, async (session) => {
         await session.compile();
         await session.preflight();

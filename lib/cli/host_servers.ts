@@ -7,6 +7,7 @@ import { lookAt } from "../host/destination.ts";
 import { Providers } from "../host/providers.ts";
 import { type Arguments, suggestion } from "./arguments.ts";
 import { remember } from "./host_pin_cache.ts";
+import { endAfterRefresh } from "./interruption.ts";
 
 const USUAL_FILES = ["ptc-project.json", "ptc-host.json", "ptc-host.jsonc"];
 
@@ -70,6 +71,7 @@ export async function withServer<T>(
   const application = { limits: host.limits, digests: null };
   const bindsEnv = Object.values(selection.credentials).some((from) => "env" in from);
   const plan = { host, hostDir: host.dir, envFile: bindsEnv ? envFile : null, application };
+  using _ = endAfterRefresh();
   const providers = new Providers(plan, [selection], () => {});
   try {
     await providers.check();

@@ -5,11 +5,12 @@ const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 /** Listens from its creation until the first signal, or until it is disposed of. */
 export class Interruption {
   #happened = false;
+  readonly #listeners = SIGNALS.map((name) => [name, () => this.#interrupt(name)] as const);
   /** What the signal does at this stage of the command. */
-  onSignal: () => void = () => {};
+  onSignal: (name: Deno.Signal) => void = () => {};
 
   constructor() {
-    for (const name of SIGNALS) Deno.addSignalListener(name, this.#interrupt);
+    for (const [name, listener] of this.#listeners) Deno.addSignalListener(name, listener);
   }
 
   /** `work`, or else the error as soon as the signal comes. */
@@ -22,12 +23,22 @@ export class Interruption {
   }
 
   [Symbol.dispose](): void {
-    for (const name of SIGNALS) Deno.removeSignalListener(name, this.#interrupt);
+    for (const [name, listener] of this.#listeners) Deno.removeSignalListener(name, listener);
   }
 
-  #interrupt = (): void => {
+  #interrupt(name: Deno.Signal): void {
     this[Symbol.dispose]();
     this.#happened = true;
-    this.onSignal();
+    this.onSignal(name);
+  }
+}
+
+/** For a command that a signal simply ends: it first stores the answer to an OAuth refresh. */
+export function endAfterRefresh(): Disposable {
+  const interruption = new Interruption();
+  interruption.onSignal = async (name) => {
+    await (await import("../host/oauth/file_store.ts")).locksReleased();
+    Deno.exit(name === "SIGINT" ? 130 : 143);
   };
+  return interruption;
 }

@@ -103,9 +103,16 @@ loggedIn("a lost answer does not cost a refresh token that does not rotate", asy
 loggedIn(
   "Ctrl-C during a refresh waits for the new token, and a kill frees the lock",
   async (world, app) => {
-    for (const [signal, state] of [["SIGINT", "valid"], ["SIGKILL", "indeterminate"]]) {
+    for (
+      const [args, signal, state] of [
+        [RUN, "SIGINT", "valid"],
+        [["doctor", ...RUN.slice(1), "--connect"], "SIGINT", "valid"],
+        [["host", "pin"], "SIGINT", "valid"],
+        [RUN, "SIGKILL", "indeterminate"],
+      ]
+    ) {
       app.expire();
-      const child = spawnPtc(RUN, { cwd: app.dir, env: app.env });
+      const child = spawnPtc(args, { cwd: app.dir, env: app.env });
       world.onToken = (_, response, serve) => {
         child.kill(signal);
         return signal === "SIGINT" ? setTimeout(serve, 200) : response;

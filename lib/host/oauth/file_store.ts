@@ -6,6 +6,12 @@ import { userFolder } from "../user_folder.ts";
 import type { GrantStore } from "./options.ts";
 
 let store: GrantStore | undefined;
+const underLock = new Set<Promise<unknown>>();
+
+/** Resolves once the changes that this process has begun are over. */
+export function locksReleased(): Promise<unknown> {
+  return Promise.allSettled(underLock);
+}
 
 /** It reads the environment when first called, and makes its folder when first written. */
 export function fileGrantStore(): GrantStore {
@@ -30,7 +36,7 @@ function storeIn(folder: string | null): GrantStore {
           file,
           detail: "The stored grant is not a plain file that only its owner can read.",
           remedy:
-            "If nobody else has read it, `chmod 600` it. Otherwise run `ptc auth login` again.",
+            "`chmod 600` it. If others may have read it, then revoke it with `ptc auth logout`.",
         });
       }
       return await Deno.readTextFile(file).catch(unlessMissing);
@@ -66,7 +72,9 @@ function storeIn(folder: string | null): GrantStore {
         mode: 0o600,
       });
       await file.lock(true);
-      return await work();
+      const done = work();
+      underLock.add(done);
+      return await done.finally(() => underLock.delete(done));
     },
   };
 }
