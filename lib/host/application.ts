@@ -3,6 +3,7 @@
 import type { Warning } from "../config/diagnostic.ts";
 import { loadPlan, openTarget, PtcError, withDigests } from "../config/mod.ts";
 import type { Input, Plan } from "../config/plan.ts";
+import type { EntryDescription } from "../kernel/entry.ts";
 import type { RunOutcome, TraceEvent } from "../kernel/outcome.ts";
 import { Waits } from "../kernel/waiting.ts";
 import { Delivery, ledgerEntries } from "./delivery.ts";
@@ -52,6 +53,7 @@ export class Application implements AsyncDisposable {
   readonly #work = new Waits();
   #session?: Promise<Session>;
   #warnings: readonly Warning[] = [];
+  #entry!: EntryDescription;
   #closed?: Promise<void>;
   #opening = true;
 
@@ -85,6 +87,11 @@ export class Application implements AsyncDisposable {
   get contracts(): { readonly input: string | null; readonly result: string | null } {
     const { input, result } = this.#plan.application.contracts;
     return { input: input?.schema ?? null, result: result?.schema ?? null };
+  }
+
+  /** The docstring of the workflow's entry, and the input that its `:signature` declares. */
+  get entry(): EntryDescription {
+    return this.#entry;
   }
 
   /** Whether each run's value is written to the project's artifacts. */
@@ -178,6 +185,7 @@ export class Application implements AsyncDisposable {
     const session = new Session(kernel, this.#plan);
     try {
       await session.compile(null);
+      this.#entry = await session.describeEntry();
       await session.preflight();
       const { oauth } = this.#options;
       const authorize = this.#opening ? oauth?.authorize : undefined;

@@ -53,6 +53,8 @@ const methods = {
     applications.set(id, opened);
   },
   summarize: (id: number) => kernel.summarize(applications.get(id)!.compiled),
+  describeEntry: async (id: number) =>
+    (await import("../kernel/entry.ts")).describeEntry(applications.get(id)!.compiled),
   attach(id: number, port: MessagePort, descriptions: readonly ProviderDescription[]) {
     const opened = applications.get(id)!;
     const peer = connect<ProviderCalls>(port, {});

@@ -56,29 +56,20 @@ export function toRunResult(
   withheld: boolean,
 ): RunResult {
   const json = outcome?.ok && !withheld ? outcome.result : null;
-  return new Result(report, json, outcome?.usage ?? null) as RunResult;
-}
-
-/** A caller wants the value or the envelope, seldom both, so each is built when it is read. */
-class Result implements Finished {
-  readonly ok: boolean;
-  readonly runRef: string;
-  readonly error: Diagnostic | null;
-  readonly #report: Report;
-  #value: unknown;
-
-  constructor(report: Report, readonly json: string | null, readonly usage: Usage | null) {
-    this.#report = report;
-    this.runRef = report.runRef;
-    this.error = report.failures[0] ?? null;
-    this.ok = this.error === null;
-  }
-
-  get value(): unknown {
-    return this.json === null ? undefined : this.#value ??= parsePlain(this.json);
-  }
-
-  get envelope(): string {
-    return envelopeText(this.#report);
-  }
+  const error = report.failures[0] ?? null;
+  let value: unknown;
+  // A caller wants the value or the envelope, seldom both, so each is built when it is read.
+  return {
+    ok: error === null,
+    error,
+    runRef: report.runRef,
+    json,
+    usage: outcome?.usage ?? null,
+    get value() {
+      return json === null ? undefined : value ??= parsePlain(json);
+    },
+    get envelope() {
+      return envelopeText(report);
+    },
+  } as RunResult;
 }

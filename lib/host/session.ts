@@ -6,6 +6,7 @@
 import type { Warning } from "../config/diagnostic.ts";
 import type { Input, Plan, Selection } from "../config/plan.ts";
 import type { RecordedData } from "../evidence/recording_mask.ts";
+import type { EntryDescription } from "../kernel/entry.ts";
 import type { Summary, TraceEvent } from "../kernel/outcome.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
 import type { ReplSetup } from "../kernel/repl.ts";
@@ -58,6 +59,10 @@ export class Session {
 
   summarize(): Promise<Summary> {
     return this.kernel.call("summarize", this.#id);
+  }
+
+  describeEntry(): Promise<EntryDescription> {
+    return this.kernel.call("describeEntry", this.#id);
   }
 
   async preflight(): Promise<void> {

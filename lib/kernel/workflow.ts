@@ -1,6 +1,11 @@
 /** One run from start to end: the workflow's entry, its result, and the outcome. */
 
-import { type Diagnostic, diagnostic, PtcError } from "../config/diagnostic.ts";
+import {
+  type Diagnostic,
+  diagnostic,
+  type DiagnosticParts,
+  PtcError,
+} from "../config/diagnostic.ts";
 import { canonicalJson, sha256Hex } from "../json/mod.ts";
 import {
   BranchFailure,
@@ -151,7 +156,7 @@ function stopForError(scope: Scope, error: LispError, runEndsFirst: boolean): vo
     const atEntry = error.kind === "prelude_contract_error" && !place.line;
     const failure = error.kind === "memory_exceeded"
       ? diagnostic("runtime_limit_exceeded", { ...place, ...FIXED_LIMIT })
-      : diagnostic("evaluation_failed", { ...place, ...atEntry && ENTRY_SIGNATURE });
+      : diagnostic("evaluation_failed", { ...place, ...atEntry && entryFault(run, error) });
     return run.stop(failure, { error_kind: error.kind });
   }
   if (limit === "workflow_timeout_ms" && runEndsFirst) {
@@ -159,6 +164,13 @@ function stopForError(scope: Scope, error: LispError, runEndsFirst: boolean): vo
     outOfTime(run);
   } else run.stopAt(limit, undefined, place);
   scope.reached(limit, run.limits[limit]!, error.kind);
+}
+
+/** A signature's complaint names declared fields and never data, so the input's sender may see it. */
+function entryFault(run: Run, { details, message }: LispError): DiagnosticParts {
+  if (details.phase !== "input" || run.private) return ENTRY_SIGNATURE;
+  const source = { kind: "external_input", name: "input.json" } as const;
+  return { ...ENTRY_SIGNATURE, message, detail: undefined, source };
 }
 
 function outOfTime(run: Run): void {

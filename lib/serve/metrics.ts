@@ -14,6 +14,7 @@ class Account {
   running = 0;
   seconds = 0;
   microusd = 0;
+  unpriced = 0;
   readonly tokens = { input: 0, output: 0 };
   readonly outcomes = new Counter();
   readonly calls = new Counter();
@@ -26,10 +27,11 @@ class Account {
     for (let i = BUCKETS.length - 1; seconds <= BUCKETS[i]; i--) this.within[i]++;
     if (!usage) return;
     for (const name in usage.capability_calls) this.calls.add(name, usage.capability_calls[name]);
-    for (const { usage: used } of usage.llm_usage) {
+    for (const { usage: used, usage_calls, missing_usage_calls } of usage.llm_usage) {
       this.tokens.input += used.input ?? 0;
       this.tokens.output += used.output ?? 0;
-      this.microusd += used.total_cost?.microunits ?? 0;
+      if (used.total_cost) this.microusd += used.total_cost.microunits;
+      else this.unpriced += usage_calls + missing_usage_calls;
     }
   }
 }
@@ -89,6 +91,7 @@ export class Metrics {
       family("ptc_capability_calls_total", "counter", "Model and tool calls.", each((a) => by("capability", a.calls))),
       family("ptc_llm_tokens_total", "counter", "Tokens that models reported.", each((a) => by("direction", Object.entries(a.tokens)))),
       family("ptc_llm_cost_usd_total", "counter", "Cost of the model calls that were priced.", each((a) => [[[], a.microusd / 1e6]])),
+      family("ptc_llm_unpriced_calls_total", "counter", "Model calls that the cost leaves out.", each((a) => [[[], a.unpriced]])),
       family("process_resident_memory_bytes", "gauge", "Resident memory.", [[[], Deno.memoryUsage().rss]]),
     ].join("");
   }

@@ -2,7 +2,10 @@ import type { Application } from "../host/application.ts";
 import { type JsonObject, parseJson } from "../json/mod.ts";
 import { closeContract } from "../json/schema_contract.ts";
 
-/** An application's contracts as ordinary JSON Schemas, which spell out that objects are closed. */
+/**
+ * An application's contracts as ordinary JSON Schemas, which spell out that objects are closed.
+ * Its entry's signature and docstring stand in for an input contract.
+ */
 export function schemasOf(
   application: Application,
 ): { input: JsonObject; result: JsonObject | undefined; description: string | undefined } {
@@ -13,9 +16,10 @@ export function schemasOf(
       return { ...declared, ...closeContract(declared), type: "object" } as JsonObject;
     },
   );
+  const { doc, input: signed } = application.entry;
   return {
-    input: input ?? { type: "object" },
+    input: input ?? parseJson(signed ?? '{"type":"object"}') as JsonObject,
     result: application.private ? undefined : result,
-    description: typeof input?.description === "string" ? input.description : undefined,
+    description: typeof input?.description === "string" ? input.description : doc ?? undefined,
   };
 }

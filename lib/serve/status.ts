@@ -17,7 +17,7 @@ const OUTAGE =
 /** The HTTP status that answers a run. */
 export function statusOf({ error, usage }: RunResult): 200 | 400 | 422 | 500 | 503 {
   if (!error) return 200;
-  if (error.phase === "application") return 400;
+  if (error.phase === "application" || error.source?.kind === "external_input") return 400;
   if (OWN_FAULT.includes(error.phase)) return 500;
   const unavailable = UNAVAILABLE.includes(error.phase) || UNAVAILABLE.includes(error.code) ||
     Object.keys(usage?.capability_refusals ?? {}).some((refusal) => OUTAGE.test(refusal));

@@ -111,6 +111,41 @@ Deno.test("token, Host, Origin and body size are checked", async () => {
   assert.equal((await server.run("a", "", { body: new Response('{"n":1}').body })).status, 200);
 });
 
+Deno.test("without a contract, the entry's signature describes the input and refuses a bad one", async () => {
+  using files = folder({
+    ...application("1"),
+    "main.clj": `(ns main)
+      (defn run "Counts rows." {:signature "(input {rows [:int], note :string?}) -> :int"} [input]
+        (quot 6 (count (:rows input))))`,
+  });
+  await using server = await serve(files.dir, ["a=ptc.json"]);
+  const client = new Client(INFO);
+  const http = { requestInit: { headers: server.headers } };
+  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", server.url), http));
+  const [{ description, inputSchema }] = (await client.listTools()).tools;
+  assert.deepEqual([description, inputSchema], ["Counts rows.", {
+    type: "object",
+    properties: {
+      rows: { type: "array", items: { type: "integer" } },
+      note: { type: ["string", "null"] },
+    },
+    required: ["rows"],
+  }]);
+  assert.match((await client.callTool({ name: "a" })).content[0].text, /input.rows is missing/);
+  await client.close();
+  const answers = await Promise.all([[1], ["hidden"], []].map((rows) => server.run("a", { rows })));
+  assert.deepEqual(answers.map(({ status }) => status), [200, 400, 422]);
+  assert.doesNotMatch(answers[1].text, /hidden/);
+});
+
+Deno.test("metrics count the model calls whose cost is unknown", async () => {
+  await using model = startModelServer([{ text: "ok" }]);
+  using files = folder(asking(model.selector));
+  await using server = await serve(files.dir, ["a=ptc.json", ...HOST]);
+  await server.run("a", { q: "?" });
+  assert.match(await server.metrics(), /^ptc_llm_unpriced_calls_total\S+ 1$/m);
+});
+
 Deno.test("past --max-runs the answer is 429, until a disconnect cancels a run", async () => {
   using files = folder(application(`(when (:spin input) ${SPIN})`));
   await using server = await serve(files.dir, ["a=ptc.json", "--max-runs", "1"]);

@@ -46,7 +46,7 @@ Deno.test("concurrent runs each get the answer to their own input", async () => 
   const results = await Promise.all(Array.from({ length: 500 }, (_, n) => app.run({ n })));
   assert.deepEqual(results.map(({ value }) => value), results.map((_, n) => 2 * n));
   assert.equal(new Set(results.map(({ runRef }) => runRef)).size, 500);
-  assert.equal((await app.run()).value, 42);
+  assert.equal({ ...await app.run() }.value, 42);
 });
 
 Deno.test("numbers cross exactly, and what JSON would spoil is refused", async () => {
