@@ -57,7 +57,7 @@ function classify(error: unknown): HttpFailure {
 }
 
 /** Under the five seconds after which many servers close one, so that none dies as it is reused. */
-const IDLE_CONNECTION_MS = 4000;
+export const IDLE_CONNECTION_MS = 4000;
 
 let client: Deno.HttpClient | undefined;
 
@@ -86,7 +86,8 @@ function failed(signal: RequestInit["signal"]): (error: unknown) => never {
 
 const isRedirect = (status: number) => status >= 300 && status < 400;
 
-async function refuseRedirect(response: Response): Promise<Response> {
+/** `response`, unless it is a redirect. */
+export async function refuseRedirect(response: Response): Promise<Response> {
   if (!isRedirect(response.status)) return response;
   await response.body?.cancel();
   throw new HttpError("redirect");

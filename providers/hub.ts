@@ -28,6 +28,8 @@ export interface HubSetup {
   readonly selections: readonly Selection[];
   readonly hostDir: string;
   readonly limits: Limits;
+  /** Whether the environment names a proxy for https. */
+  readonly proxied?: boolean;
 }
 
 /** What only the main thread can do for providers. */
@@ -149,6 +151,7 @@ export class Hub {
       signal: this.#stopped.signal,
       credential: (name) => this.#resolved.get(name)!,
       mask: this.mask,
+      proxied: this.setup.proxied,
       launch: this.services.launch(alias),
       grant: { ...grant, bearer },
     };

@@ -41,6 +41,8 @@ export interface CheckContext {
 }
 
 export interface AcquireContext extends CheckContext {
+  /** Whether the environment names a proxy for https. */
+  readonly proxied?: boolean;
   /** Aborts when the run's deadline passes or the command is interrupted. */
   readonly signal: AbortSignal;
   /** The resolved, trimmed value of a credential that this installation binds. */

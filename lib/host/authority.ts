@@ -17,6 +17,13 @@ export function setNetworkDefaults(): void {
   if (!direct.endsWith(LOOPBACK)) env.set("NO_PROXY", direct ? `${direct},${LOOPBACK}` : LOOPBACK);
 }
 
+/** Whether `fetch` may send https through a proxy. */
+export function hasHttpsProxy(): boolean {
+  return ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"].some((name) =>
+    Deno.env.get(name)
+  );
+}
+
 /**
  * A one-shot command calls this once its providers are open, since the workers have loaded by then.
  * It keeps `read` and `write` for artifacts, and `run` while a server may need starting again.

@@ -8,7 +8,7 @@ import { limitBreach } from "../config/limits.ts";
 import type { Selection } from "../config/plan.ts";
 import type { RecordedData } from "../evidence/recording_mask.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
-import { setNetworkDefaults } from "./authority.ts";
+import { hasHttpsProxy, setNetworkDefaults } from "./authority.ts";
 import { providerGrant } from "./grants.ts";
 import type { GrantKeeper } from "./oauth/keeper.ts";
 import type { OAuthChoice } from "./oauth/mod.ts";
@@ -27,6 +27,7 @@ export type MainForProviders = ReturnType<Servers["methods"]> & {
 export class Providers {
   readonly #servers = new Servers();
   readonly #worker: Thread<ProviderWorker>;
+  readonly #proxied: boolean;
   #opened = false;
   #envFileRead = false;
   #keepers?: ReadonlyMap<string, GrantKeeper>;
@@ -45,6 +46,7 @@ export class Providers {
     };
     const grant = providerGrant(selections, plan.hostDir);
     if (grant.net.length) setNetworkDefaults();
+    this.#proxied = grant.net.length > 0 && hasHttpsProxy();
     this.#worker = threadOf(spawn("provider_worker", grant), methods);
   }
 
@@ -58,7 +60,7 @@ export class Providers {
     const { selections, plan: { hostDir, application: { limits } } } = this;
     await within(
       limits.local_preflight_timeout_ms,
-      this.#worker.call("check", { selections, hostDir, limits }),
+      this.#worker.call("check", { selections, hostDir, limits, proxied: this.#proxied }),
       "local_check_timeout",
       limitBreach("local_preflight_timeout_ms", limits.local_preflight_timeout_ms),
     );

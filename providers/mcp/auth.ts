@@ -1,9 +1,18 @@
 /** Where the credentials of an HTTP request come from. */
 
 import type { HttpAuth, HttpTransport } from "../../lib/config/plan.ts";
+import { isLoopback, send } from "../http.ts";
 import { McpFailure } from "./failure.ts";
 import { oauthAuthority } from "./oauth/authority.ts";
 import type { SessionContext } from "./session.ts";
+
+/** One HTTP request to the endpoint. */
+export interface Post {
+  readonly method: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+  readonly signal: AbortSignal;
+}
 
 /** A source of credential headers, which hears when the server refuses them. */
 export interface Authority {
@@ -32,6 +41,17 @@ export function authorityFor(
         new McpFailure("unauthenticated", `The server answered HTTP ${status}. ${remedy}`),
       ),
   };
+}
+
+/** How requests reach the endpoint. Only `fetch` goes through a proxy. */
+export async function senderFor(
+  { endpoint, oauth }: HttpTransport,
+  proxied: boolean | undefined,
+): Promise<(post: Post) => Promise<Response>> {
+  const url = new URL(endpoint);
+  const direct = url.protocol === "https:" && (!proxied || isLoopback(url));
+  if (oauth && direct) return (await import("./oauth/status_line.ts")).statusLineSender(url);
+  return (post) => send(url, post);
 }
 
 function header(use: HttpAuth, secret: string): [name: string, value: string] {

@@ -1,8 +1,8 @@
 /** The Streamable HTTP transport: stateless in 2026-07-28, with sessions in earlier revisions. */
 
 import type { JsonObject } from "../../lib/json/mod.ts";
-import { HttpError, send } from "../http.ts";
-import type { Authority } from "./auth.ts";
+import { HttpError } from "../http.ts";
+import type { Authority, Post } from "./auth.ts";
 import { McpFailure, unlessAborted } from "./failure.ts";
 import { messagesIn, networkFailure, statusFailure, type StreamPosition } from "./http_answer.ts";
 import {
@@ -36,7 +36,10 @@ export class HttpTransport implements Transport {
   readonly #session: Record<string, string> = {};
   readonly #courtesies = new Set<Promise<unknown>>();
 
-  constructor(private readonly endpoint: string, private readonly authority: Authority) {}
+  constructor(
+    private readonly send: (post: Post) => Promise<Response>,
+    private readonly authority: Authority,
+  ) {}
 
   async request(request: Request, signal: AbortSignal): Promise<JsonObject> {
     if (signal.aborted) throw signal.reason.with({ dispatch: "unsent" });
@@ -113,7 +116,7 @@ export class HttpTransport implements Transport {
   /** The response when its status is a success. */
   async #exchange({ method, body, headers, signal }: Exchange): Promise<Response> {
     const credentials = await this.authority.headers(signal);
-    const response = await send(this.endpoint, {
+    const response = await this.send({
       method: method ?? "POST",
       body,
       signal,

@@ -23,7 +23,10 @@ export interface Session extends Greeting {
 }
 
 /** What a session needs from the provider worker. */
-export type SessionContext = Pick<AcquireContext, "credential" | "grant" | "launch" | "signal">;
+export type SessionContext = Pick<
+  AcquireContext,
+  "credential" | "grant" | "launch" | "proxied" | "signal"
+>;
 
 type Greeted = Greeting & Pick<Session, "transport" | "server">;
 
@@ -45,11 +48,12 @@ export async function openSession(
   let greeted: Greeted;
   if (settings.type === "stdio") greeted = await startServer(settings, context);
   else {
-    const [{ HttpTransport }, { authorityFor }] = await Promise.all([
+    const [{ HttpTransport }, { authorityFor, senderFor }] = await Promise.all([
       import("./http.ts"),
       import("./auth.ts"),
     ]);
-    const transport = new HttpTransport(settings.endpoint, authorityFor(settings, context));
+    const send = await senderFor(settings, context.proxied);
+    const transport = new HttpTransport(send, authorityFor(settings, context));
     greeted = await within(budget, context.signal, (signal) => {
       const greeting = handshake(transport, settings.protocol, { mayIgnoreProbe: false, signal });
       return greet(transport, greeting);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { oauthProject, outcomes, protectedServer, refusal, RUN } from "../support/oauth.ts";
-import { finished, spawnPtc } from "../support/ptc.ts";
+import { createHash } from "node:crypto";
+import { CERT, oauthProject, outcomes, protectedServer, refusal, RUN } from "../support/oauth.ts";
+import { finished, ROOT, spawnPtc } from "../support/ptc.ts";
 
 const TWICE = ["--input", "two.json"];
 const REQUIRED = "mcp_authorization_required";
@@ -130,6 +131,27 @@ loggedIn("a 401 ends that token, and the call is not repeated", async (world, ap
   assert.deepEqual(outcomes(run), [REQUIRED, 3]);
   assert.equal(JSON.parse(run.stdout)[0].mutation_state, undefined);
   assert.deepEqual(world.calls, world.grants.map(({ access_token }) => access_token));
+});
+
+Deno.test("a 401 whose headers never come ends the token too", async () => {
+  const [cert, key] = [CERT, CERT.replace(/crt$/, "key")].map((it) => Deno.readTextFileSync(it));
+  using listener = Deno.listenTls({ hostname: "127.0.0.1", port: 0, cert, key });
+  const endpoint = `https://127.0.0.1:${listener.addr.port}/mcp`;
+  using app = oauthProject({ issuer: "https://127.0.0.1:1", endpoint });
+  const [{ name }] = Deno.readDirSync(`${ROOT}/fixtures/grants`);
+  const stored = JSON.parse(Deno.readTextFileSync(`${ROOT}/fixtures/grants/${name}`));
+  stored.binding.resource = endpoint;
+  Object.assign(stored.grant, { refresh: null, expiresAt: Date.now() + 600_000 });
+  const digest = createHash("sha256").update(JSON.stringify(stored.binding)).digest("hex");
+  app.write(`state/ptc/oauth/${digest}.json`, stored);
+  Deno.chmodSync(app.path(app.grantFile()), 0o600);
+
+  const run = app.run();
+  using connection = await listener.accept();
+  await connection.read(new Uint8Array(4096));
+  await connection.write(new TextEncoder().encode("HTTP/1.1 401 Unauthorized\r\nx-more: "));
+  assert.match((await run).stderr, /authorization_required/);
+  assert.equal(await app.state(), "rejected");
 });
 
 loggedIn("a late 401 leaves a newer token alone", async (world, app) => {
