@@ -1,5 +1,5 @@
 import { entryUrl, LAUNCHER_WORD } from "./lib/host/self.ts";
-import { spawnKernelEarly } from "./lib/host/spawn.ts";
+import { spawnKernelEarly } from "./lib/host/workers/spawn.ts";
 
 const [first, ...rest] = Deno.args;
 if (first === LAUNCHER_WORD) await (await import(entryUrl("launcher").href)).main(rest);

@@ -11,7 +11,7 @@
  */
 
 import { Application, type OpenOptions } from "./host/application.ts";
-import { requireWorkerOptions } from "./host/worker_options.ts";
+import { requireWorkerOptions } from "./host/workers/worker_options.ts";
 
 export { type Diagnostic, PtcError, type Warning } from "./config/diagnostic.ts";
 export type { Application, OpenOptions, RunOptions } from "./host/application.ts";

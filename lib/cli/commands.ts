@@ -20,7 +20,7 @@ function auth(summary: string): Command {
     summary,
     operands: ["ALIAS", "[PROJECT]"],
     options: { "host-config": hostConfig, "env-file": envFile, envelope },
-    load: () => import("./auth.ts"),
+    load: () => import("./auth/mod.ts"),
   };
 }
 
@@ -135,7 +135,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       envelope,
       verbose,
     },
-    load: () => import("./doctor.ts"),
+    load: () => import("./doctor/mod.ts"),
   },
   transcript: {
     summary: "Write a run's model conversation to a private file",
@@ -189,7 +189,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       "env-file": envFile,
       verbose,
     },
-    load: () => import("./host_import.ts"),
+    load: () => import("./host/import.ts"),
   },
   "host pin": {
     summary: "Show what changed in pinned tools, and print their new pins",
@@ -202,13 +202,13 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
       envelope,
       verbose,
     },
-    load: () => import("./host_pin.ts"),
+    load: () => import("./host/pin.ts"),
   },
   "host diff": {
     summary: "Show what changed in authority between two host documents",
     operands: ["OLD", "NEW"],
     options: { json: { help: "Print the changes as JSON, without their values" }, envelope },
-    load: () => import("./host_diff.ts"),
+    load: () => import("./host/diff.ts"),
   },
   docs: {
     summary: "List the manual's pages and schemas, or print one",

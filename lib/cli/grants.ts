@@ -1,7 +1,7 @@
 import { loadPlan, openTarget } from "../config/mod.ts";
-import { launches } from "../host/authority.ts";
-import { providerGrant } from "../host/grants.ts";
-import { KERNEL_GRANT } from "../host/spawn.ts";
+import { launches } from "../host/workers/authority.ts";
+import { providerGrant } from "../host/workers/grants.ts";
+import { KERNEL_GRANT } from "../host/workers/spawn.ts";
 import { answer, type Invocation } from "./invocation.ts";
 
 export async function execute(invocation: Invocation): Promise<void> {

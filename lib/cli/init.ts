@@ -4,7 +4,7 @@ import project from "../../fixtures/scaffold/ptc-project.json" with { type: "tex
 import manifest from "../../fixtures/scaffold/ptc.json" with { type: "text" };
 import { PtcError } from "../config/diagnostic.ts";
 import { folderOf, joinPath } from "../config/files.ts";
-import { Destination, discard, scratchPath, systemReason } from "../host/destination.ts";
+import { Destination, discard, scratchPath, systemReason } from "../host/publish/destination.ts";
 import { suggestion } from "./arguments.ts";
 import { EXAMPLE_FILES } from "./embedded/examples.ts";
 import { answer, type Invocation } from "./invocation.ts";

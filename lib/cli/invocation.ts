@@ -1,5 +1,5 @@
-import type { Report } from "../host/envelope.ts";
-import type { Destination } from "../host/destination.ts";
+import type { Destination } from "../host/publish/destination.ts";
+import type { Report } from "../host/publish/envelope.ts";
 import type { Arguments } from "./arguments.ts";
 import { printLine } from "./terminal.ts";
 

@@ -1,9 +1,9 @@
 /** The `ptc` command. */
 
 import { exitStatus, PtcError } from "../config/diagnostic.ts";
-import { Destination } from "../host/destination.ts";
-import { ENVELOPE_CODES, envelopeText, type Report } from "../host/envelope.ts";
 import { diagnosticOf } from "../host/failure.ts";
+import { Destination } from "../host/publish/destination.ts";
+import { ENVELOPE_CODES, envelopeText, type Report } from "../host/publish/envelope.ts";
 import { newRunRef } from "../host/run_ref.ts";
 import { VERSION } from "../host/self.ts";
 import { member } from "../json/mod.ts";

@@ -1,6 +1,6 @@
 /** One line on the terminal that tells how a long run is getting on. */
 
-import { LLM_CAPABILITY } from "../kernel/llm_request.ts";
+import { LLM_CAPABILITY } from "../kernel/model/request.ts";
 import type { TokenUsage, TraceEvent } from "../kernel/outcome.ts";
 import type { ProviderDescription } from "../kernel/provider_port.ts";
 import { atDeadline } from "../lisp/runtime/deadline.ts";

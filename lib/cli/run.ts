@@ -1,9 +1,9 @@
 import { PtcError } from "../config/diagnostic.ts";
 import { loadPlan, openTarget, withDigests } from "../config/mod.ts";
-import { giveUpPermissions } from "../host/authority.ts";
-import { Delivery, ledgerEntries } from "../host/delivery.ts";
-import { ensureLayout } from "../host/layout.ts";
+import { Delivery, ledgerEntries } from "../host/publish/delivery.ts";
+import { ensureLayout } from "../host/publish/layout.ts";
 import { startKernel } from "../host/session.ts";
+import { giveUpPermissions } from "../host/workers/authority.ts";
 import { Interruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Progress } from "./progress.ts";
@@ -53,10 +53,10 @@ export async function execute(invocation: Invocation): Promise<void> {
   if (delivery.artifacts.wants("trace") || recordDir || replayDir) plan = await withDigests(plan);
   const recorded = recordDir === undefined
     ? undefined
-    : new (await import("../host/recording.ts")).Recorded(recordDir, plan);
+    : new (await import("../host/recording/record.ts")).Recorded(recordDir, plan);
   const replay = replayDir === undefined
     ? undefined
-    : new (await import("../host/replay.ts")).Replay(replayDir, plan);
+    : new (await import("../host/recording/replay.ts")).Replay(replayDir, plan);
   const selections = replay ? [] : plan.selections;
   const watched = selections.length > 0 && Deno.stderr.isTerminal() &&
     Deno.env.get("TERM") !== "dumb" && await import("./progress.ts");
@@ -68,7 +68,7 @@ export async function execute(invocation: Invocation): Promise<void> {
     const outputs = delivery.artifacts.reserve(taken.map(({ path }) => path));
     await session.preflight();
     if (args.has("authorize-mcp")) {
-      const { forThisRun } = await import("./auth_prompt.ts");
+      const { forThisRun } = await import("./auth/prompt.ts");
       const choose = forThisRun(args.all("authorize-mcp"), plan.selections);
       await interruption.cutShort(() => session.authorize(choose), interruptedEarly);
     }

@@ -1,7 +1,7 @@
 /** What people read. Machines read the envelope. */
 
 import { type Diagnostic, PtcError, type Warning } from "../config/diagnostic.ts";
-import { systemReason } from "../host/destination.ts";
+import { systemReason } from "../host/publish/destination.ts";
 
 const EXCERPT_WIDTH = 120;
 const NEWLINE = 0x0a;

@@ -11,9 +11,9 @@ import {
   skimTrace,
   traceName,
 } from "../evidence/mod.ts";
-import { artifactCodes } from "../host/artifacts.ts";
-import { Destination, systemReason } from "../host/destination.ts";
-import { type Folder, requireSeparate } from "../host/separation.ts";
+import { artifactCodes } from "../host/publish/artifacts.ts";
+import { Destination, systemReason } from "../host/publish/destination.ts";
+import { type Folder, requireSeparate } from "../host/publish/separation.ts";
 import { stringifyJson } from "../json/mod.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Invocation } from "./invocation.ts";

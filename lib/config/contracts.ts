@@ -1,7 +1,7 @@
 /** Loads the input and result contracts, and checks that they keep to the profile. */
 
 import { pointer, stringifyJson } from "../json/mod.ts";
-import { compileContract, SchemaError } from "../json/schema.ts";
+import { compileContract, SchemaError } from "../json/schema/mod.ts";
 import { PtcError } from "./diagnostic.ts";
 import { type Kind, parseDocument, position, readDocument, REFERENCE_CODES } from "./document.ts";
 import { besideManifest, type Manifest } from "./manifest.ts";

@@ -2,7 +2,7 @@
 
 import { joinPath } from "../config/files.ts";
 import { compareUtf8 } from "../json/mod.ts";
-import { INSPECTION_SUFFIX } from "../kernel/inspection_record.ts";
+import { INSPECTION_SUFFIX } from "../kernel/inspection/record.ts";
 import { demand, EvidenceError } from "./error.ts";
 import {
   hashMembers,

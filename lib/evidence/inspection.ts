@@ -13,7 +13,7 @@ import {
   INSPECTION_VERSION,
   type InspectionRecord,
   type RecordType,
-} from "../kernel/inspection_record.ts";
+} from "../kernel/inspection/record.ts";
 import { demand } from "./error.ts";
 import { eachLine, isName } from "./lines.ts";
 import { isMasked } from "./mask.ts";

@@ -1,6 +1,6 @@
 /** What runs leave behind: capturing traces and inspection files, and querying them. */
 
-export type * from "../kernel/inspection_record.ts";
+export type * from "../kernel/inspection/record.ts";
 export type { TraceEvent } from "../kernel/outcome.ts";
 export { answerQuery, queryCapabilities } from "./capabilities.ts";
 export * from "./capture.ts";

@@ -1,7 +1,7 @@
 /** A run's private collections: its records, joined with each other and with its trace. */
 
 import type { JsonObject } from "../json/mod.ts";
-import type { InspectionRecord } from "../kernel/inspection_record.ts";
+import type { InspectionRecord } from "../kernel/inspection/record.ts";
 import {
   authorLink,
   dependencyLinks,

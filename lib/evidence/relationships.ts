@@ -1,7 +1,7 @@
 /** Typed links from one item of evidence to others. A link says how well it is proved. */
 
 import type { JsonObject } from "../json/mod.ts";
-import type { InspectionRecord, PreludeCall } from "../kernel/inspection_record.ts";
+import type { InspectionRecord, PreludeCall } from "../kernel/inspection/record.ts";
 import { componentKey, type Records } from "./inspection.ts";
 import { objectIn, preludeIn, type Trace } from "./trace.ts";
 import { listIn } from "./turns.ts";

@@ -1,7 +1,7 @@
 /** What can be said of a run without showing its activity. */
 
 import type { JsonObject } from "../json/mod.ts";
-import { INSPECTION_SUFFIX } from "../kernel/inspection_record.ts";
+import { INSPECTION_SUFFIX } from "../kernel/inspection/record.ts";
 import type { EventData, Money, Spend, TraceEvent } from "../kernel/outcome.ts";
 import { demand } from "./error.ts";
 import { readEnds } from "./folder.ts";

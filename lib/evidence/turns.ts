@@ -1,7 +1,7 @@
 /** Rebuilds conversations from model requests, each of which repeats all the messages before it. */
 
 import { canonicalJson, type Json, type JsonObject, stringifyJson } from "../json/mod.ts";
-import type { InspectionRecord } from "../kernel/inspection_record.ts";
+import type { InspectionRecord } from "../kernel/inspection/record.ts";
 import type { Records } from "./inspection.ts";
 import { objectIn } from "./trace.ts";
 

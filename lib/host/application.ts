@@ -6,17 +6,17 @@ import type { Input, Plan } from "../config/plan.ts";
 import type { EntryDescription } from "../kernel/entry.ts";
 import type { RunOutcome, TraceEvent } from "../kernel/outcome.ts";
 import { Waits } from "../kernel/waiting.ts";
-import { Delivery, ledgerEntries } from "./delivery.ts";
-import type { Destination } from "./destination.ts";
-import { envelopeText, type Report } from "./envelope.ts";
 import { diagnosticOf } from "./failure.ts";
-import { KernelPool } from "./kernel_pool.ts";
-import { ensureLayout } from "./layout.ts";
 import { missionPlan } from "./mission_plan.ts";
 import type { OAuthOptions } from "./oauth/options.ts";
+import { Delivery, ledgerEntries } from "./publish/delivery.ts";
+import type { Destination } from "./publish/destination.ts";
+import { envelopeText, type Report } from "./publish/envelope.ts";
+import { ensureLayout } from "./publish/layout.ts";
 import { newRunRef } from "./run_ref.ts";
 import { type RunInput, runInput, type RunResult, toRunResult } from "./run_result.ts";
 import { Session } from "./session.ts";
+import { KernelPool } from "./workers/kernel_pool.ts";
 
 /** How to open an application. Each path wins over the one that a project file names. */
 export interface OpenOptions {

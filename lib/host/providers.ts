@@ -6,17 +6,17 @@ import { PtcError, type Warning } from "../config/diagnostic.ts";
 import { authorizationMode, oauthOf } from "../config/installation.ts";
 import { limitBreach } from "../config/limits.ts";
 import type { Selection } from "../config/plan.ts";
-import type { RecordedData } from "../evidence/recording_mask.ts";
+import type { RecordedData } from "../evidence/recording/mask.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
-import { hasHttpsProxy, setNetworkDefaults } from "./authority.ts";
-import { providerGrant } from "./grants.ts";
+import { type ProviderPlan, Servers } from "./launch/servers.ts";
 import type { GrantKeeper } from "./oauth/keeper.ts";
 import type { OAuthChoice } from "./oauth/mod.ts";
-import type { ProviderWorker } from "./provider_worker.ts";
-import { type ProviderPlan, Servers } from "./servers.ts";
-import { spawn } from "./spawn.ts";
-import { within } from "./timeout.ts";
-import { type Thread, threadOf } from "./worker.ts";
+import { hasHttpsProxy, setNetworkDefaults } from "./workers/authority.ts";
+import { providerGrant } from "./workers/grants.ts";
+import type { ProviderWorker } from "./workers/provider_worker.ts";
+import { spawn } from "./workers/spawn.ts";
+import { type Thread, threadOf } from "./workers/thread.ts";
+import { within } from "./workers/timeout.ts";
 
 export type MainForProviders = ReturnType<Servers["methods"]> & {
   warn(warning: Warning): void;

@@ -6,7 +6,7 @@ import type { Input } from "../config/plan.ts";
 import { parsePlain, stringifyPlain } from "../json/plain.ts";
 import { utf8Length } from "../json/text.ts";
 import type { RunOutcome, Usage } from "../kernel/outcome.ts";
-import { envelopeText, type Report } from "./envelope.ts";
+import { envelopeText, type Report } from "./publish/envelope.ts";
 
 /** A JSON object, in which a `bigint` is an integer; or its text, or the text's UTF-8. */
 export type RunInput = object | string | Uint8Array;

@@ -8,8 +8,8 @@ declare const PTC_BUNDLED: true | undefined;
 /** The source of each entry point, from the project's root. */
 export const ENTRIES = {
   main: "main.ts",
-  kernel_worker: "lib/host/kernel_worker.ts",
-  provider_worker: "lib/host/provider_worker.ts",
+  kernel_worker: "lib/host/workers/kernel_worker.ts",
+  provider_worker: "lib/host/workers/provider_worker.ts",
   launcher: "providers/mcp/launcher.ts",
 } as const;
 

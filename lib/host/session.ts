@@ -5,18 +5,18 @@
 
 import type { Warning } from "../config/diagnostic.ts";
 import type { Input, Plan, Selection } from "../config/plan.ts";
-import type { RecordedData } from "../evidence/recording_mask.ts";
+import type { RecordedData } from "../evidence/recording/mask.ts";
 import type { EntryDescription } from "../kernel/entry.ts";
 import type { Summary, TraceEvent } from "../kernel/outcome.ts";
 import type { ModelUsage, ProviderDescription } from "../kernel/provider_port.ts";
-import type { ReplSetup } from "../kernel/repl.ts";
-import type { KernelWorker, RunRequest } from "./kernel_worker.ts";
+import type { ReplSetup } from "../kernel/repl/session.ts";
 import type { OAuthChoice } from "./oauth/mod.ts";
 import type { Providers } from "./providers.ts";
-import { spawnKernel } from "./spawn.ts";
-import type { TapedOutcome } from "./tape.ts";
-import { within } from "./timeout.ts";
-import { type Thread, threadOf } from "./worker.ts";
+import type { TapedOutcome } from "./recording/tape.ts";
+import type { KernelWorker, RunRequest } from "./workers/kernel_worker.ts";
+import { spawnKernel } from "./workers/spawn.ts";
+import { type Thread, threadOf } from "./workers/thread.ts";
+import { within } from "./workers/timeout.ts";
 
 export type Kernel = Thread<KernelWorker>;
 

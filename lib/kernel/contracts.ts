@@ -8,7 +8,7 @@ import {
   describeViolation,
   type Validator,
   type Violation,
-} from "../json/schema.ts";
+} from "../json/schema/mod.ts";
 
 export interface CompiledContract {
   readonly source: DiagnosticSource;

@@ -16,10 +16,10 @@ import { admitToolCall } from "./capability.ts";
 import { type Admitted, type Answer, envelope, type Refusal } from "./envelope.ts";
 import { LLM_REQUEST } from "./environment.ts";
 import { WORD_BYTES } from "./exchange.ts";
-import { admitModelCall } from "./model.ts";
+import { admitModelCall } from "./model/call.ts";
 import type { EventData } from "./outcome.ts";
-import type { Route, RouteArguments } from "./route.ts";
-import { routes } from "./routes.ts";
+import { routes } from "./routes/mod.ts";
+import type { Route, RouteArguments } from "./routes/route.ts";
 import type { Scope } from "./scope.ts";
 
 /** What any evaluation in `scope` is given: its tools, limits and clock. */

@@ -3,13 +3,13 @@
 import { providerSubject, PtcError } from "../config/diagnostic.ts";
 import type { SelectedProvider } from "../config/plan.ts";
 import { type JsonObject, nearest } from "../json/mod.ts";
-import type { Validator } from "../json/schema.ts";
+import type { Validator } from "../json/schema/mod.ts";
 import type { Code } from "./bundles.ts";
 import type { Compiled } from "./compile.ts";
-import { LLM_CAPABILITY } from "./llm_request.ts";
+import { LLM_CAPABILITY } from "./model/request.ts";
 import type { Providers } from "./outcome.ts";
 import type { CapabilityDescription } from "./provider_port.ts";
-import { routes } from "./routes.ts";
+import { routes } from "./routes/mod.ts";
 
 /** The one public name of all models. */
 export const LLM_REQUEST: string = LLM_CAPABILITY.name;

@@ -1,7 +1,7 @@
 /** What tool calls and model calls share: arguments, quotas, the trip to a provider, and its result. */
 
 import { type Json, type JsonObject, parseJson, stringifyJson, utf8Length } from "../json/mod.ts";
-import { type Author, compileSchema, type Validator } from "../json/schema.ts";
+import { type Author, compileSchema, type Validator } from "../json/schema/mod.ts";
 import { retainedSize, toolArguments, type ToolCall, type Value } from "../lisp/mod.ts";
 import { matchesPattern } from "../lisp/regex/mod.ts";
 import { malformed, type Refusal, type Success } from "./envelope.ts";

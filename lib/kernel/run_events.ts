@@ -4,8 +4,8 @@ import type { Application, SelectedProvider } from "../config/plan.ts";
 import { canonicalJson, type Json, parseJson, sha256Hex, utf8Length } from "../json/mod.ts";
 import { preludeOf } from "./bundles.ts";
 import type { Grants, MissionEnvironment } from "./environment.ts";
-import { missionTexts } from "./mission_texts.ts";
 import type { EventData } from "./outcome.ts";
+import { missionTexts } from "./prompt/mission_texts.ts";
 import type { ProviderDescription } from "./provider_port.ts";
 import type { Run } from "./run.ts";
 

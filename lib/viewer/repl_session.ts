@@ -4,7 +4,7 @@ import { renderDiagnostic } from "../cli/terminal.ts";
 import type { Diagnostic } from "../config/diagnostic.ts";
 import { MAX_DEPTH } from "../evidence/lines.ts";
 import { diagnosticOf } from "../host/failure.ts";
-import type { FormResult, Repl } from "../host/repl.ts";
+import type { FormResult, Repl } from "../host/repl/mod.ts";
 import { parseJson } from "../json/mod.ts";
 import { block, LINE_CHARS } from "./blocks.ts";
 import type { Block } from "./page/wire.ts";
@@ -20,7 +20,7 @@ export class ReplSession {
 
   /** `signal` stops the form, and leaves the session as it was. */
   async evaluate(source: string, signal: AbortSignal): Promise<Block[]> {
-    this.#repl ??= import("../host/analysis.ts").then(({ openAnalysis }) =>
+    this.#repl ??= import("../host/repl/analysis.ts").then(({ openAnalysis }) =>
       openAnalysis(PROFILE, { traces: this.traces }, { previewChars: PREVIEW_CHARS })
     );
     try {

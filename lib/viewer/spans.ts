@@ -3,7 +3,7 @@
 import type { Trace } from "../evidence/trace.ts";
 import { LLM_REQUEST } from "../kernel/environment.ts";
 import type { EventData } from "../kernel/outcome.ts";
-import { routes } from "../kernel/routes.ts";
+import { routes } from "../kernel/routes/mod.ts";
 import { flatten, numberAt, textAt, timeOf } from "./fields.ts";
 import type { RunView, Span } from "./page/wire.ts";
 

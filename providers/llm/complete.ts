@@ -2,7 +2,7 @@
 
 import type { LanguageModelV4GenerateResult } from "@ai-sdk/provider";
 import type { LlmSelection } from "../../lib/config/plan.ts";
-import type { LlmRequest, LlmResponse } from "../../lib/kernel/llm_request.ts";
+import type { LlmRequest, LlmResponse } from "../../lib/kernel/model/request.ts";
 import type { ModelUsage } from "../../lib/kernel/provider_port.ts";
 import { HttpError, sendForText } from "../http.ts";
 import type { Access, MaxPrice } from "./adapters.ts";

@@ -5,7 +5,7 @@
 
 import { PtcError } from "../../lib/config/diagnostic.ts";
 import type { LlmParams, LlmSelection } from "../../lib/config/plan.ts";
-import type { OutputLimit } from "../../lib/kernel/llm_request.ts";
+import type { OutputLimit } from "../../lib/kernel/model/request.ts";
 import type { Target } from "./address.ts";
 import { type Generation, readAnswer, writeRequest } from "./generate.ts";
 import { enforcesSchema } from "./wire.ts";

@@ -9,7 +9,7 @@ import type {
   LanguageModelV4GenerateResult,
 } from "@ai-sdk/provider";
 import type { LlmInstallation } from "../../lib/config/installation.ts";
-import type { LlmRequest } from "../../lib/kernel/llm_request.ts";
+import type { LlmRequest } from "../../lib/kernel/model/request.ts";
 import {
   type Access,
   type Adapter,

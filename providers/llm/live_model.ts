@@ -8,7 +8,7 @@ import {
   type LlmRequest,
   type LlmResponse,
   type OutputLimit,
-} from "../../lib/kernel/llm_request.ts";
+} from "../../lib/kernel/model/request.ts";
 import type { Call, CallResult, ModelUsage, Quote } from "../../lib/kernel/provider_port.ts";
 import type { Provider } from "../provider.ts";
 import { type MaxPrice, MIN_RESPONSES_TOKENS } from "./adapters.ts";

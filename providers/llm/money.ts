@@ -1,6 +1,6 @@
 /** Exact money: decimals in, whole millionths of a dollar out. */
 
-import { type Decimal, decimal } from "../../lib/json/schema_scalar.ts";
+import { type Decimal, decimal } from "../../lib/json/schema/scalar.ts";
 
 /** The exact value of a non-negative number or decimal text; undefined for anything else. */
 export function decimalOf(value: unknown): Decimal | undefined {

@@ -5,7 +5,7 @@ import type {
   LanguageModelV4FunctionTool,
   LanguageModelV4Message,
 } from "@ai-sdk/provider";
-import type { AssistantMessage, LlmRequest } from "../../lib/kernel/llm_request.ts";
+import type { AssistantMessage, LlmRequest } from "../../lib/kernel/model/request.ts";
 import { type KeptPart, unpackReasoning } from "./reasoning.ts";
 
 type AssistantTurn = Extract<LanguageModelV4Message, { role: "assistant" }>;

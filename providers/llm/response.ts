@@ -2,7 +2,7 @@
 
 import type { LanguageModelV4GenerateResult } from "@ai-sdk/provider";
 import { isJsonObject, type Json, JsonError, parseJson } from "../../lib/json/mod.ts";
-import type { LlmResponse, Tokens, ToolCall } from "../../lib/kernel/llm_request.ts";
+import type { LlmResponse, Tokens, ToolCall } from "../../lib/kernel/model/request.ts";
 import type { ModelUsage } from "../../lib/kernel/provider_port.ts";
 import { packReasoning } from "./reasoning.ts";
 import type { Route } from "./routes.ts";

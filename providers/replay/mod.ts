@@ -2,7 +2,7 @@
 
 import type { ReplaySelection } from "../../lib/config/plan.ts";
 import { canonicalJson, type JsonObject, parseJson, sha256Hex } from "../../lib/json/mod.ts";
-import { LLM_CAPABILITY, type LlmRequest } from "../../lib/kernel/llm_request.ts";
+import { LLM_CAPABILITY, type LlmRequest } from "../../lib/kernel/model/request.ts";
 import type { CallFailure } from "../../lib/kernel/provider_port.ts";
 import type { Check, Provider } from "../provider.ts";
 import { type Fixtures, readFixtures } from "./fixtures.ts";

@@ -1,6 +1,6 @@
 /** A recorded model's answers, as a fixture file. */
 
-import type { Entry } from "../../lib/evidence/recording.ts";
+import type { Entry } from "../../lib/evidence/recording/format.ts";
 import { type Json, type JsonObject, parseJson, stringifyJson } from "../../lib/json/mod.ts";
 import { requestHash } from "./mod.ts";
 

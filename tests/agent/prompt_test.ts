@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { sha256Hex } from "../../lib/json/mod.ts";
-import { schemaShape, valueShape } from "../../lib/kernel/shape.ts";
+import { schemaShape, valueShape } from "../../lib/kernel/prompt/shape.ts";
 import { LIBRARIES } from "../../lib/preludes/mod.ts";
 import { agent, workflow } from "./support.ts";
 

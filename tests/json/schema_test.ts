@@ -7,7 +7,7 @@ import {
   compileSchema,
   describeViolation,
   SchemaError,
-} from "../../lib/json/schema.ts";
+} from "../../lib/json/schema/mod.ts";
 import { matchesPattern } from "../../lib/lisp/regex/mod.ts";
 
 const json = (value: unknown) =>

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { requestProblem } from "../../lib/kernel/llm_request.ts";
+import { requestProblem } from "../../lib/kernel/model/request.ts";
 import { HI, TOOLS } from "./setup.ts";
 
 Deno.test("a transcript with tool calls, results and reasoning is a request", () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { sha256Hex } from "../../lib/json/mod.ts";
-import { prepareLaunch } from "../../lib/host/launch.ts";
+import { prepareLaunch } from "../../lib/host/launch/mod.ts";
 import { selfCommand } from "../../lib/host/self.ts";
+import { sha256Hex } from "../../lib/json/mod.ts";
 import { livingProcesses } from "../support/processes.ts";
 import { open, refusal, root, scripted, stdio, tempDir, until } from "./support.ts";
 

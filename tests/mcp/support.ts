@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { effectiveLimits } from "../../lib/config/limits.ts";
-import { prepareLaunch } from "../../lib/host/launch.ts";
+import { prepareLaunch } from "../../lib/host/launch/mod.ts";
 import { check } from "../../providers/mcp/mod.ts";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");

@@ -1,7 +1,7 @@
 /** Evaluates a session's forms: those of the command line, then those of a terminal or a pipe. */
 
 import { type Diagnostic, PtcError } from "../../config/diagnostic.ts";
-import type { FormResult } from "../../host/repl.ts";
+import type { FormResult } from "../../host/repl/mod.ts";
 import { VERSION } from "../../host/self.ts";
 import type { Arguments } from "../arguments.ts";
 import { printLine, printNotice, renderDiagnostic } from "../terminal.ts";

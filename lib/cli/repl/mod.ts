@@ -1,7 +1,7 @@
 /** `ptc repl`: opens a session, evaluates its forms, closes it, and publishes its trace. */
 
 import { diagnosticOf } from "../../host/failure.ts";
-import { PREVIEW_CHARS } from "../../host/repl.ts";
+import { PREVIEW_CHARS } from "../../host/repl/mod.ts";
 import { startKernel } from "../../host/session.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Invocation } from "../invocation.ts";

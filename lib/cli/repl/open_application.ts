@@ -2,10 +2,10 @@
 
 import { joinPath } from "../../config/files.ts";
 import type { Component, Plan } from "../../config/plan.ts";
-import { artifactCodes } from "../../host/artifacts.ts";
-import { Destination, lookAt } from "../../host/destination.ts";
-import { Repl } from "../../host/repl.ts";
-import { atPrompt, missionPlan, scratchPlan } from "../../host/repl_plan.ts";
+import { artifactCodes } from "../../host/publish/artifacts.ts";
+import { Destination, lookAt } from "../../host/publish/destination.ts";
+import { Repl } from "../../host/repl/mod.ts";
+import { atPrompt, missionPlan, scratchPlan } from "../../host/repl/plan.ts";
 import type { Arguments } from "../arguments.ts";
 import { forbid, type Opened, refuse, type Request, requirePrivateTerminal } from "./opening.ts";
 import { entersLoop, namedSources } from "./sources.ts";

@@ -1,6 +1,14 @@
 /** Opens an analysis profile, behind its privacy gate, with its outputs kept out of its inputs. */
 
 import { folderOf, joinPath } from "../../config/files.ts";
+import { artifactCodes } from "../../host/publish/artifacts.ts";
+import { Destination } from "../../host/publish/destination.ts";
+import {
+  DirectoryConflict,
+  type Folder,
+  relationOf,
+  requireSeparate,
+} from "../../host/publish/separation.ts";
 import {
   captured,
   describeProfile,
@@ -9,15 +17,7 @@ import {
   type Profile,
   resolveResources,
   type Resources,
-} from "../../host/analysis.ts";
-import { artifactCodes } from "../../host/artifacts.ts";
-import { Destination } from "../../host/destination.ts";
-import {
-  DirectoryConflict,
-  type Folder,
-  relationOf,
-  requireSeparate,
-} from "../../host/separation.ts";
+} from "../../host/repl/analysis.ts";
 import type { Arguments } from "../arguments.ts";
 import { printLine, printNotice } from "../terminal.ts";
 import { forbid, type Opened, refuse, type Request, requirePrivateTerminal } from "./opening.ts";

@@ -1,8 +1,8 @@
 /** What the scratchpad, manifest and profile sessions have in common once they are open. */
 
 import { PtcError } from "../../config/diagnostic.ts";
-import type { Destination } from "../../host/destination.ts";
-import type { Repl } from "../../host/repl.ts";
+import type { Destination } from "../../host/publish/destination.ts";
+import type { Repl } from "../../host/repl/mod.ts";
 import type { Kernel } from "../../host/session.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Identity } from "./output.ts";

@@ -1,8 +1,8 @@
 /** How a session reports: as text for people, or as JSON Lines for programs. */
 
 import type { Diagnostic } from "../../config/diagnostic.ts";
-import type { Closed, FormResult } from "../../host/repl.ts";
-import { DirectoryConflict } from "../../host/separation.ts";
+import { DirectoryConflict } from "../../host/publish/separation.ts";
+import type { Closed, FormResult } from "../../host/repl/mod.ts";
 import { type Json, parseJson, stringifyJson } from "../../json/mod.ts";
 import { printLine, printNotice, visible } from "../terminal.ts";
 import type { Source } from "./sources.ts";

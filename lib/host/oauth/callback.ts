@@ -3,7 +3,7 @@
 import type { Pending } from "../../../providers/mcp/oauth/types.ts";
 import { type DiagnosticParts, PtcError } from "../../config/diagnostic.ts";
 import type { OAuthDeclaration } from "../../config/plan.ts";
-import { within } from "../timeout.ts";
+import { within } from "../workers/timeout.ts";
 import type { OAuthOptions } from "./options.ts";
 
 /** Who is asked, and for which installation. */

@@ -3,9 +3,9 @@
 import type { Bearer, GrantAccess } from "../../../providers/mcp/oauth/types.ts";
 import { type DiagnosticParts, providerSubject, PtcError } from "../../config/diagnostic.ts";
 import type { OAuthDeclaration, Selection } from "../../config/plan.ts";
-import type { ProviderWorker } from "../provider_worker.ts";
-import type { Peer } from "../rpc.ts";
-import { within } from "../timeout.ts";
+import type { ProviderWorker } from "../workers/provider_worker.ts";
+import type { Peer } from "../workers/rpc.ts";
+import { within } from "../workers/timeout.ts";
 import { obtainConsent } from "./callback.ts";
 import { amend, bindingOf, demand, type Grant, type GrantState, issued, stateOf } from "./grant.ts";
 import type { OAuthOptions } from "./options.ts";

@@ -2,7 +2,7 @@
 
 import { oauthOf } from "../../config/installation.ts";
 import type { Selection } from "../../config/plan.ts";
-import { within } from "../timeout.ts";
+import { within } from "../workers/timeout.ts";
 import { fileGrantStore } from "./file_store.ts";
 import { GrantKeeper, type KeeperSetup } from "./keeper.ts";
 import type { OAuthOptions } from "./options.ts";

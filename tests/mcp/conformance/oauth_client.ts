@@ -7,7 +7,7 @@
 import { effectiveLimits } from "../../../lib/config/limits.ts";
 import { memoryGrantStore } from "../../../lib/host/oauth/options.ts";
 import { Providers } from "../../../lib/host/providers.ts";
-import { connect } from "../../../lib/host/rpc.ts";
+import { connect } from "../../../lib/host/workers/rpc.ts";
 import { http } from "../support.ts";
 
 const [endpoint] = Deno.args;

@@ -1,0 +1,124 @@
+/** `--record`: a run's recording, from the check of its folder to its publication. */
+
+import { fixtureLines } from "../../../providers/replay/recorded.ts";
+import { type Diagnostic, diagnostic, PtcError } from "../../config/diagnostic.ts";
+import { folderOf, joinPath } from "../../config/files.ts";
+import type { Plan } from "../../config/plan.ts";
+import {
+  type Recording,
+  RECORDING_VERSION,
+  recordingLines,
+} from "../../evidence/recording/format.ts";
+import { MAX_RECORDING_BYTES } from "../../evidence/recording/tape.ts";
+import { sha256Hex, utf8Length } from "../../json/mod.ts";
+import type { RunOutcome } from "../../kernel/outcome.ts";
+import {
+  Destination,
+  type DestinationCodes,
+  scratchPath,
+  systemReason,
+} from "../publish/destination.ts";
+import type { Session } from "../session.ts";
+import type { RunRequest } from "../workers/kernel_worker.ts";
+
+export const RECORDING_FILE = "recording.jsonl";
+
+const CODES: DestinationCodes = {
+  invalid: "recording_destination_unavailable",
+  exists: "destination_exists",
+  missing: "recording_destination_unavailable",
+  unavailable: "recording_destination_unavailable",
+  unsafe: "recording_destination_unavailable",
+  failed: "recording_publication_failed",
+};
+
+/** The same for two runs of one application, on the same installations and input. */
+export async function identityOf({ application, input }: Plan): Promise<string> {
+  const parts = [application.digests, await sha256Hex(input.content)];
+  return `sha256:${await sha256Hex(JSON.stringify(parts))}`;
+}
+
+/** How a run ended: the code of its failure, or the digest of its result. */
+export async function endingOf(outcome: RunOutcome): Promise<string> {
+  return outcome.ok ? `sha256:${await sha256Hex(outcome.result)}` : outcome.diagnostic.code;
+}
+
+export class Recorded {
+  readonly destination: Destination;
+  /** Whether a replay will give the result with a credential taken out. */
+  masksResult = false;
+  /** After the run: its recording, or why there is none. */
+  #made?: Recording | string;
+
+  /** Refuses now a folder that could not be created later. `plan` must have its digests. */
+  constructor(dir: string, private readonly plan: Plan) {
+    const path = dir.replace(/(?<=.)\/+$/, "");
+    try {
+      Deno.mkdirSync(folderOf(path), { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw new PtcError(CODES.unavailable, { file: dir, detail: systemReason(error) });
+    }
+    this.destination = new Destination(path, CODES);
+  }
+
+  async run(session: Session, request: RunRequest): Promise<RunOutcome> {
+    const { entries, ...outcome } = await session.run({ ...request, tape: "record" });
+    const result = outcome.ok ? outcome.result : null;
+    const data = entries &&
+      await session.maskRecording({ entries, result });
+    if (!data) {
+      this.#made = entries
+        ? "The provider worker ended before it could take credentials out of it."
+        : tooLarge();
+      return outcome;
+    }
+    this.masksResult = data.result !== result;
+    const start = {
+      type: "start",
+      schema_version: RECORDING_VERSION,
+      run_id: request.runId,
+      started_at: request.startedAt!,
+      private: this.plan.application.events.policy === "private",
+      identity: await identityOf(this.plan),
+      providers: data.providers,
+    } as const;
+    const ending = await endingOf(outcome.ok ? { ...outcome, result: data.result! } : outcome);
+    this.#made = { start, entries: data.entries, outcome: ending };
+    return outcome;
+  }
+
+  /** Returns the failure instead of throwing it, so that the other artifacts are still written. */
+  async publish(): Promise<Diagnostic[]> {
+    const made = this.#made;
+    if (!made) return [];
+    const problem = typeof made === "string" ? made : await this.#write(made);
+    if (!problem) return [];
+    return [diagnostic(CODES.failed, { file: this.destination.written, detail: problem })];
+  }
+
+  /** The folder gets its name only once every file in it is whole. */
+  async #write(recording: Recording): Promise<string | undefined> {
+    const text = recordingLines(recording).join("");
+    if (utf8Length(text) > MAX_RECORDING_BYTES) return tooLarge();
+    const files = new Map([[RECORDING_FILE, text]]);
+    for (const { alias, model } of this.plan.application.providers) {
+      const lines = model ? await fixtureLines(recording.entries, alias) : [];
+      if (lines.length) files.set(`${alias}.replay.jsonl`, lines.join(""));
+    }
+    const scratch = scratchPath(folderOf(this.destination.path));
+    try {
+      Deno.mkdirSync(scratch, { mode: 0o700 });
+      for (const [name, content] of files) {
+        await new Destination(joinPath(scratch, name), CODES).publish(content);
+      }
+      Deno.renameSync(scratch, this.destination.path);
+    } catch (error) {
+      await Deno.remove(scratch, { recursive: true }).catch(() => {});
+      return error instanceof PtcError ? error.diagnostic.terminal.detail : systemReason(error);
+    }
+  }
+}
+
+function tooLarge(): string {
+  return `The run's exchanges take more than the ${MAX_RECORDING_BYTES} bytes of a recording.`;
+}
