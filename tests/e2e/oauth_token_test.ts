@@ -109,6 +109,7 @@ loggedIn(
         [RUN, "SIGINT", "valid"],
         [["doctor", ...RUN.slice(1), "--connect"], "SIGINT", "valid"],
         [["host", "pin"], "SIGINT", "valid"],
+        [["repl", "--manifest", ...RUN.slice(1)], "SIGINT", "valid"],
         [RUN, "SIGKILL", "indeterminate"],
       ]
     ) {

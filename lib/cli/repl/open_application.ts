@@ -7,6 +7,7 @@ import { Destination, lookAt } from "../../host/publish/destination.ts";
 import { Repl } from "../../host/repl/mod.ts";
 import { atPrompt, missionPlan, scratchPlan } from "../../host/repl/plan.ts";
 import type { Arguments } from "../arguments.ts";
+import { endAfterRefresh } from "../interruption.ts";
 import { forbid, type Opened, refuse, type Request, requirePrivateTerminal } from "./opening.ts";
 import { entersLoop, namedSources } from "./sources.ts";
 
@@ -31,6 +32,7 @@ export async function open({ args, kernel, runId, previewChars }: Request): Prom
   const maxSourceBytes = limits.subordinate_source_bytes;
   const sources = await namedSources(args, maxSourceBytes);
   const trace = args.has("trace") ? reserveTrace(args.get("trace")!, runId, isPrivate) : undefined;
+  using _ = endAfterRefresh();
   const repl = await Repl.open(kernel, plan, {
     runId,
     previewChars,
