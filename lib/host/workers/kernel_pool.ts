@@ -97,7 +97,7 @@ export class KernelPool {
 
   #start(): Member {
     const kernel = startKernel((event) => this.#listeners.get(event.run_id)?.(event));
-    kernel.send("guardHeap", getHeapStatistics().heap_size_limit);
+    kernel.send("joinPool", getHeapStatistics().heap_size_limit);
     const member: Member = { kernel, sessions: new Map(), runs: 0, ended: false };
     kernel.ended.then(() => member.ended = true);
     return member;

@@ -6,7 +6,7 @@ import { grantsOf } from "../../kernel/environment.ts";
 import * as kernel from "../../kernel/mod.ts";
 import type { CallFailure, ProviderDescription, ProviderPort } from "../../kernel/provider_port.ts";
 import type { FormRequest, ReplSession, ReplSetup } from "../../kernel/repl/session.ts";
-import { compileBundle } from "../../lisp/mod.ts";
+import { compileBundle, shareThread } from "../../lisp/mod.ts";
 import type { TapedOutcome, TapeRequest } from "../recording/tape.ts";
 import { HeapGuard, type Running } from "./heap_guard.ts";
 import type { ProviderCalls } from "./provider_worker.ts";
@@ -106,8 +106,11 @@ const methods = {
   replNames: () => repl.names(),
   replContext: () => repl.context(),
   closeRepl: (cause?: Diagnostic) => repl.close(cause),
-  /** From now on, keeps the runs together below V8's own limit of `bytes`. */
-  guardHeap: (bytes: number) => void (guard = new HeapGuard(bytes, running)),
+  /** From now on runs take short turns, and together stay below V8's own limit of `heapBytes`. */
+  joinPool(heapBytes: number) {
+    guard = new HeapGuard(heapBytes, running);
+    shareThread();
+  },
   close(id: number) {
     applications.get(id)?.detach?.();
     applications.delete(id);

@@ -33,6 +33,11 @@ let sliceMs = FIRST_SLICE_MS;
 // A timer would idle for a millisecond at each turn, and a message port starves timers and sockets.
 declare function setImmediate(callback: () => void): unknown;
 
+/** For a thread that many runs share: not even its first evaluation may hold up the others. */
+export function shareThread(): void {
+  sliceMs = SLICE_MS;
+}
+
 function flatten(prints: Prints): string[] {
   return prints.flatMap((entry) => typeof entry === "string" ? entry : flatten(entry));
 }
