@@ -113,7 +113,7 @@ function warn(name: string, application: Application): void {
 
 /** Resolves at the first signal. A second then ends the process at once. */
 function signalled(): Promise<void> {
-  return new Promise((resolve) => new Interruption().onSignal = resolve);
+  return new Promise((resolve) => new Interruption().onSignal = () => resolve());
 }
 
 function pause(ms: number): Promise<void> {

@@ -43,7 +43,7 @@ export async function execute({ args }: Invocation): Promise<void> {
   printLine(address);
   const opens = project.viewer.open && !given && Deno.stdout.isTerminal();
   using _signpost = opens ? openBrowser(address, made !== undefined) : undefined;
-  await new Promise<void>((resolve) => interruption.onSignal = resolve);
+  await new Promise<void>((resolve) => interruption.onSignal = () => resolve());
   await viewer.close();
 }
 

@@ -245,7 +245,8 @@ Deno.test("debug.nav follows only a relationship that leads somewhere", async ()
     const files = reader(source, install, "debug.nav");
     for (const [name, content] of Object.entries(files)) app.write(name, content);
     const output = `out/${app.list("out").length}.json`;
-    await app.ptc([...RUN, "--private-output", output]);
+    const { code, stderr } = await app.ptc([...RUN, "--private-output", output]);
+    assert.equal(code, 0, stderr);
     return JSON.parse(app.read(output));
   };
   const { relationship, page } = await follow(0, "{:limit 1}");

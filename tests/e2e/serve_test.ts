@@ -363,6 +363,13 @@ Deno.test("over stdio a bad line gets an error, and closed input cancels and exi
   assert.match(files.read(`.ptc/envelopes/${files.list(".ptc/envelopes")[0]}`), /run_interrupted/);
 });
 
+Deno.test("over stdio the requests of a pipe are answered although it has closed", async () => {
+  using files = folder(counter);
+  const stdin = toolCall("a", '{"n":1}');
+  const { code, stdout } = await files.ptc(["serve", "a=ptc.json", "--stdio"], { stdin });
+  assert.deepEqual([code, JSON.parse(stdout).result.structuredContent], [0, { next: 2 }]);
+});
+
 Deno.test("over stdio SIGTERM lets a call under way be answered", async () => {
   const reply = Promise.withResolvers();
   await using model = startModelServer([() => reply.promise]);
