@@ -33,6 +33,8 @@ export interface RunOptions {
   readonly warnings?: readonly Warning[];
   /** Replaces real time, which event timestamps keep all the same. */
   readonly timeline?: Timeline;
+  /** The id of the recorded run that this one replays. */
+  readonly replayOf?: string;
 }
 
 /** Plain JSON whose numbers are all safe integers. */

@@ -15,7 +15,8 @@ const described = new WeakMap<Grants, Promise<EventData>>();
 export async function startedData(run: Run): Promise<EventData> {
   if (!described.has(run.grants)) described.set(run.grants, describe(run));
   const warnings = (run.options.warnings ?? []).map((warning) => ({ ...warning }));
-  return { ...await described.get(run.grants), warnings };
+  const { replayOf } = run.options;
+  return { ...await described.get(run.grants), warnings, ...replayOf && { replay_of: replayOf } };
 }
 
 /** The data of `run-stopped`. */

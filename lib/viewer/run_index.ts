@@ -39,7 +39,8 @@ export class RunIndex {
     const counts = { ok: 0, error: 0, open: 0 };
     for (const { status } of found) counts[status]++;
     const matched = found.filter(({ status }) => status === (query.get("status") || status));
-    const sum = (key: "tokens" | "cost") => matched.reduce((sum, row) => sum + (row[key] ?? 0), 0);
+    const billed = matched.filter(({ replay }) => !replay);
+    const sum = (key: "tokens" | "cost") => billed.reduce((sum, row) => sum + (row[key] ?? 0), 0);
     return {
       rows: matched.sort(orderOf(query)).slice(0, Number(query.get("limit")) || DEFAULT_ROWS),
       total: runs.length,
@@ -101,6 +102,7 @@ export function rowOf({ brief, started, stopped }: ReturnType<typeof skimTrace>)
     status: !brief.complete ? "open" : brief.status === "ok" ? "ok" : "error",
     reason: brief.terminal_reason,
     private: brief.source === "private",
+    replay: started.data.replay_of !== undefined,
     started: Date.parse(brief.start_timestamp),
     duration: brief.duration_ms,
     programs: brief.subordinate_evaluations,

@@ -24,7 +24,14 @@ export function setupOf({ events, stopped }: Trace): Facts {
         hash: at(snapshot, "snapshot_hash"),
       }, `providers.${textAt(snapshot, "provider")}`)
     ),
-    ...["application_content_digest", "component_overrides", "warnings", "labels", "limits"]
+    ...[
+      "application_content_digest",
+      "component_overrides",
+      "warnings",
+      "labels",
+      "limits",
+      "replay_of",
+    ]
       .flatMap((name) => flatten(at(data, name), name)),
   ].filter(([, value]) => value !== "");
 }
@@ -34,7 +41,7 @@ export function labelsOf({ data }: TraceEvent): string[] {
   const providers = listAt(data.connector_snapshots)
     .map((snapshot) => modelOf(snapshot) ?? textAt(snapshot, "provider") ?? "");
   const tags = flatten(at(data, "labels", "tags")).map((pair) => pair.join("="));
-  return [...new Set([...providers, ...tags])].filter(Boolean);
+  return [...new Set([data.replay_of ? "replay" : "", ...providers, ...tags])].filter(Boolean);
 }
 
 function modelOf(snapshot: unknown): string | undefined {

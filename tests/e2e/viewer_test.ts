@@ -174,6 +174,17 @@ Deno.test("runs appear and go while the viewer is up, from before the first", as
   assert.deepEqual(await viewer.stop(), { code: 0, stderr: "" });
 });
 
+Deno.test("a replay is marked, and what it shows as spent is not counted again", async () => {
+  using app = folder({ "ptc-project.json": projectFile({}, { inspection: false }) });
+  const stored = join(ROOT, "fixtures/stored");
+  cpSync(join(stored, "shop"), app.dir, { recursive: true });
+  await app.ptc(["run", ".", "--replay", join(stored, "0.1.0/recording")]);
+  cpSync(join(stored, "0.1.0/traces"), app.path(".ptc/traces"), { recursive: true });
+  await using viewer = await startViewer(app.dir);
+  assert.deepEqual((await viewer.get("runs")).matched, { runs: 2, tokens: 15, cost: 105 });
+  assert.equal((await viewer.get("runs?search=replay")).rows.length, 1);
+});
+
 Deno.test("traces that PtcRunner wrote open", async () => {
   using app = withForeignTraces();
   await using viewer = await startViewer(app.dir);

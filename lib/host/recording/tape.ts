@@ -30,8 +30,12 @@ export async function runOnTape(
     return { timeline, providers: { port, descriptions } };
   };
   if (request !== "record") {
-    const { entries, start: { providers, started_at: startedAt } } = request;
-    return run({ ...options(new Player(entries, startedAt, controller), providers), startedAt });
+    const { entries, start: { providers, started_at: startedAt, run_id: replayOf } } = request;
+    return run({
+      ...options(new Player(entries, startedAt, controller), providers),
+      startedAt,
+      replayOf,
+    });
   }
   const recorder = new Recorder(live?.port, controller.signal);
   return { ...await run(options(recorder, live?.descriptions ?? [])), entries: recorder.entries };

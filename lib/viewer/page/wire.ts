@@ -17,6 +17,8 @@ export interface RunRow {
   readonly status: Status;
   readonly reason: string | null;
   readonly private: boolean;
+  /** Whether it followed a recording, so that its tokens and cost were not spent again. */
+  readonly replay: boolean;
   /** Milliseconds since the epoch. */
   readonly started: number;
   /** This and the counts are null for a run whose end was not recorded. */
