@@ -87,7 +87,10 @@ export class Hub {
     let failure: unknown;
     await Promise.all([...this.#checked].map(async ([selection, checked]) => {
       try {
-        this.#providers.set(selection.alias, await checked.acquire(this.#lend(selection)));
+        this.#providers.set(
+          selection.alias,
+          await checked.acquire(this.#acquireContext(selection)),
+        );
       } catch (error) {
         failure ??= signal.aborted ? outOfTime(selection, this.setup.limits) : error;
         this.#stopped.abort();
@@ -102,7 +105,7 @@ export class Hub {
   async survey(alias: string, envValues: EnvValues): Promise<SurveyedTool[]> {
     this.resolve(envValues);
     const selection = this.#server(alias);
-    return (await import("./mcp/survey.ts")).survey(selection, this.#lend(selection));
+    return (await import("./mcp/survey.ts")).survey(selection, this.#acquireContext(selection));
   }
 
   /** Its client secret, if it has one, is read anew for each request that carries it. */
@@ -139,7 +142,7 @@ export class Hub {
     return this.setup.selections.find((one) => one.alias === alias) as McpSelection;
   }
 
-  #lend({ alias }: Selection): AcquireContext {
+  #acquireContext({ alias }: Selection): AcquireContext {
     const grant = this.services.grant(alias);
     const bearer = async () => {
       const current = await grant.bearer();

@@ -1,10 +1,9 @@
-import { limitBreach, type Limits } from "../lib/config/limits.ts";
+import { limitBreach, type Limits, WORD_BYTES } from "../lib/config/limits.ts";
 import { utf8Length } from "../lib/json/mod.ts";
 import type {
   Call,
   CallFailure,
   CallResult,
-  ProviderDescription,
   ProviderPort,
   Quote,
 } from "../lib/kernel/provider_port.ts";
@@ -22,10 +21,6 @@ export class LocalPort implements ProviderPort {
     private readonly providers: ReadonlyMap<string, Provider>,
     private readonly limits: Limits,
   ) {}
-
-  describe(): Promise<ProviderDescription[]> {
-    return Promise.resolve([...this.providers.values()].map((provider) => provider.description));
-  }
 
   quote(call: Call): Promise<Quote | null> {
     return Promise.resolve(this.providers.get(call.alias)?.quote?.(call) ?? null);
@@ -66,7 +61,7 @@ export class LocalPort implements ProviderPort {
 
   #withinHeap(result: CallResult): CallResult {
     const words = this.limits.provider_heap_words;
-    if (!result.ok || utf8Length(result.payload) <= words * 8) return result;
+    if (!result.ok || utf8Length(result.payload) <= words * WORD_BYTES) return result;
     const { message, remedy } = limitBreach("provider_heap_words", words);
     const failure = refusal("limit_exceeded", "provider_heap_exceeded", "unknown");
     return { ...failure, hint: `${message}. ${remedy}`, usage: result.usage };

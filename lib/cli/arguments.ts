@@ -43,6 +43,11 @@ export class Arguments {
   }
 }
 
+/** The refusal of a command line, with what is wrong in it and what to do. */
+export function badArguments(detail: string, remedy: string): PtcError {
+  return new PtcError("invalid_arguments", { detail, remedy });
+}
+
 /** The text that suggests the closest of `candidates`, if any is close. */
 export function suggestion(word: string, candidates: Iterable<string>): string {
   const near = nearest(word, candidates);
@@ -51,7 +56,7 @@ export function suggestion(word: string, candidates: Iterable<string>): string {
 
 export function parseArguments(command: string, grammar: Grammar, words: string[]): Arguments {
   const refuse = (detail: string, remedy = `Run \`ptc help ${command}\`.`) =>
-    new PtcError("invalid_arguments", { detail, remedy });
+    badArguments(detail, remedy);
   const names = Object.keys(grammar.options);
   const operands: string[] = [];
   const given = new Map<string, string[]>();

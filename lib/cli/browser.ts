@@ -1,4 +1,4 @@
-import { discard } from "../host/publish/destination.ts";
+import { discard } from "../host/disk.ts";
 import { printNotice } from "./terminal.ts";
 
 /**

@@ -1,7 +1,7 @@
 /** Completion scripts for shells, generated from the table of commands. */
 
-import { PtcError } from "../config/diagnostic.ts";
 import { member } from "../json/mod.ts";
+import { badArguments } from "./arguments.ts";
 import { type Command, COMMANDS } from "./commands.ts";
 import { PAGES } from "./embedded/pages.ts";
 import { exampleNames } from "./init.ts";
@@ -13,10 +13,10 @@ const SHELLS: Readonly<Record<string, () => string>> = { bash, zsh, fish };
 export function execute({ args }: Invocation): void {
   const script = member(SHELLS, args.operands[0]);
   if (script) return printLine(script());
-  throw new PtcError("invalid_arguments", {
-    detail: `There are no completions for ${args.operands[0]}.`,
-    remedy: `Choose from ${Object.keys(SHELLS).join(", ")}.`,
-  });
+  throw badArguments(
+    `There are no completions for ${args.operands[0]}.`,
+    `Choose from ${Object.keys(SHELLS).join(", ")}.`,
+  );
 }
 
 /** The words that may stand for a placeholder. Where there are none, shells offer files. */

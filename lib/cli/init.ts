@@ -4,7 +4,8 @@ import project from "../../fixtures/scaffold/ptc-project.json" with { type: "tex
 import manifest from "../../fixtures/scaffold/ptc.json" with { type: "text" };
 import { PtcError } from "../config/diagnostic.ts";
 import { folderOf, joinPath } from "../config/files.ts";
-import { Destination, discard, scratchPath, systemReason } from "../host/publish/destination.ts";
+import { createFolder, systemReason } from "../host/disk.ts";
+import { Destination } from "../host/publish/destination.ts";
 import { suggestion } from "./arguments.ts";
 import { EXAMPLE_FILES } from "./embedded/examples.ts";
 import { answer, type Invocation } from "./invocation.ts";
@@ -25,7 +26,7 @@ export function execute(invocation: Invocation): void {
   const { args } = invocation;
   const example = args.get("example");
   const files = example === undefined ? SCAFFOLD : exampleFiles(example);
-  createFolder(args.operands[0].replace(/(?<=.)\/+$/, ""), files);
+  createProject(args.operands[0].replace(/(?<=.)\/+$/, ""), files);
   answer(invocation, { created: topNames(files) });
 }
 
@@ -51,8 +52,7 @@ function exampleFiles(example: string): Files {
   return { ".gitignore": IGNORED, ...Object.fromEntries(files) };
 }
 
-/** Fills a temporary sibling and then renames it, so that no half-made project is left. */
-function createFolder(written: string, files: Files): void {
+function createProject(written: string, files: Files): void {
   const { path } = new Destination(written, {
     invalid: "initialization_target_exists",
     exists: "initialization_target_exists",
@@ -60,16 +60,15 @@ function createFolder(written: string, files: Files): void {
     unavailable: "initialization_parent_unusable",
     failed: "initialization_failed",
   });
-  const scratch = scratchPath(folderOf(path));
   try {
-    for (const [name, text] of Object.entries(files)) {
-      const file = joinPath(scratch, name);
-      Deno.mkdirSync(folderOf(file), { recursive: true });
-      Deno.writeTextFileSync(file, text);
-    }
-    Deno.renameSync(scratch, path);
+    createFolder(path, (scratch) => {
+      for (const [name, text] of Object.entries(files)) {
+        const file = joinPath(scratch, name);
+        Deno.mkdirSync(folderOf(file), { recursive: true });
+        Deno.writeTextFileSync(file, text);
+      }
+    });
   } catch (error) {
-    discard(scratch);
     throw new PtcError("initialization_failed", { file: written, detail: systemReason(error) });
   }
 }

@@ -1,7 +1,6 @@
 /** The `ptc` command. */
 
-import { exitStatus, PtcError } from "../config/diagnostic.ts";
-import { diagnosticOf } from "../host/failure.ts";
+import { diagnosticOf, exitStatus, PtcError } from "../config/diagnostic.ts";
 import { Destination } from "../host/publish/destination.ts";
 import { ENVELOPE_CODES, envelopeText, type Report } from "../host/publish/envelope.ts";
 import { newRunRef } from "../host/run_ref.ts";
@@ -10,7 +9,8 @@ import { member } from "../json/mod.ts";
 import { parseArguments, suggestion } from "./arguments.ts";
 import { type Command, COMMANDS } from "./commands.ts";
 import { commandHelp, rootHelp } from "./help.ts";
-import { printLine, printNotice, renderDiagnostic, renderWarning } from "./terminal.ts";
+import { renderDiagnostic, renderWarning } from "./messages.ts";
+import { printLine, printNotice } from "./terminal.ts";
 
 const ENVELOPE_LOST = 74;
 const HELP = ["help", "--help", "-h"];

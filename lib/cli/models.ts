@@ -1,10 +1,11 @@
 import { resolveTarget } from "../../providers/llm/address.ts";
 import { destinationOf, loadHost, loadTargetHost, openTarget, PtcError } from "../config/mod.ts";
 import type { Host, Installation } from "../config/plan.ts";
+import { badArguments } from "./arguments.ts";
 import { answer, type Invocation } from "./invocation.ts";
 
 export function execute(invocation: Invocation): void {
-  const installations = [...namedHost(invocation).install].map(([alias, installation]) => ({
+  const installations = [...hostToList(invocation).install].map(([alias, installation]) => ({
     alias,
     source: installation.source,
     installation_revision: installation.installation_revision,
@@ -28,7 +29,7 @@ export function modelSelector(installation: Installation): string | undefined {
   }
 }
 
-function namedHost({ args }: Invocation): Host {
+function hostToList({ args }: Invocation): Host {
   const [[project], hostConfig] = [args.operands, args.get("host-config")];
   if (project === undefined) {
     if (hostConfig !== undefined) return loadHost(hostConfig);
@@ -38,8 +39,8 @@ function namedHost({ args }: Invocation): Host {
   const host = loadTargetHost(target, hostConfig);
   if (host) return host;
   if (target.project) throw new PtcError("project_host_undeclared", { file: target.project.file });
-  throw new PtcError("invalid_arguments", {
-    detail: `${project} is not a project file`,
-    remedy: "Name a host document with --host-config FILE.",
-  });
+  throw badArguments(
+    `${project} is not a project file`,
+    "Name a host document with --host-config FILE.",
+  );
 }

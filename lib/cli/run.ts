@@ -1,6 +1,6 @@
 import { PtcError } from "../config/diagnostic.ts";
 import { loadPlan, openTarget, withDigests } from "../config/mod.ts";
-import { Delivery, ledgerEntries } from "../host/publish/delivery.ts";
+import { Delivery, projectEnvelopes } from "../host/publish/delivery.ts";
 import { ensureLayout } from "../host/publish/layout.ts";
 import { startKernel } from "../host/session.ts";
 import { giveUpPermissions } from "../host/workers/authority.ts";
@@ -31,7 +31,7 @@ export async function execute(invocation: Invocation): Promise<void> {
 
   const target = openTarget(args.operands[0]);
   if (target.project?.artifacts) ensureLayout(target.project.artifacts.root);
-  envelopes.push(...ledgerEntries(target.project, report.runRef));
+  envelopes.push(...projectEnvelopes(target.project, report.runRef));
   let plan = await loadPlan(target, {
     hostConfig: args.get("host-config"),
     envFile: args.get("env-file"),

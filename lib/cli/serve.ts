@@ -1,12 +1,12 @@
 import { basename, dirname, resolve } from "node:path";
-import { PtcError } from "../config/diagnostic.ts";
+import { diagnosticOf } from "../config/diagnostic.ts";
 import { Application } from "../host/application.ts";
-import { diagnosticOf } from "../host/failure.ts";
 import * as serve from "../serve/mod.ts";
-import type { Arguments } from "./arguments.ts";
+import { type Arguments, badArguments } from "./arguments.ts";
 import { Interruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
-import { printLine, printNotice, renderDiagnostic, renderWarning } from "./terminal.ts";
+import { renderDiagnostic, renderWarning } from "./messages.ts";
+import { printLine, printNotice } from "./terminal.ts";
 
 /** How long clients get to read their answers once the last run has ended. */
 const FLUSH_MS = 5000;
@@ -62,7 +62,7 @@ export async function execute({ args, report }: Invocation): Promise<void> {
 }
 
 function refuse(detail: string, remedy = "Run `ptc help serve`."): never {
-  throw new PtcError("invalid_arguments", { detail, remedy });
+  throw badArguments(detail, remedy);
 }
 
 function integer(args: Arguments, option: string, usual: number, min: number, max: number): number {

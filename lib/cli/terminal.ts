@@ -1,9 +1,8 @@
-/** What people read. Machines read the envelope. */
+/** Writing to stdout and stderr. */
 
-import { type Diagnostic, PtcError, type Warning } from "../config/diagnostic.ts";
-import { systemReason } from "../host/publish/destination.ts";
+import { PtcError } from "../config/diagnostic.ts";
+import { systemReason } from "../host/disk.ts";
 
-const EXCERPT_WIDTH = 120;
 const NEWLINE = 0x0a;
 /** A pipe takes a write of this size whole or not at all. */
 const ATOMIC_BYTES = 512;
@@ -61,37 +60,4 @@ export function printStatus(text: string): void {
 export function visible(text: string): string {
   const spell = (control: string) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`;
   return text.replace(/[^\P{Cc}\n\t]/gu, spell);
-}
-
-export function renderWarning({ code, message, provider }: Warning): string {
-  return `warning: ${code}: provider/${provider}: ${message}`;
-}
-
-/** The failure's class and message, then its place, cause and remedy. */
-export function renderDiagnostic(failure: Diagnostic, verbose: boolean): string {
-  const { file, line, column, excerpt, detail, remedy, verbose: serverSaid } = failure.terminal;
-  const { subject } = failure;
-  const position = [file ?? failure.source?.name, line, column].filter(Boolean).join(":");
-  const place = [
-    position,
-    subject && `provider/${subject.name}/${subject.operation}`,
-    failure.path && `(${failure.path})`,
-  ].filter(Boolean).join(" ");
-  const parts = [
-    place && `at ${place}`,
-    excerpt && renderExcerpt(excerpt, column),
-    detail,
-    ...failure.notes,
-    verbose && serverSaid && `the server said:\n${serverSaid.replace(/^/gm, "| ")}`,
-    remedy && `fix: ${remedy}`,
-  ].filter((part): part is string => !!part);
-  const heading = `error: ${failure.phase}/${failure.code}: ${failure.message}`;
-  return [heading, ...parts.map((part) => part.replace(/^/gm, "  "))].join("\n");
-}
-
-/** The part of a source line around `column`, with a caret beneath it. */
-function renderExcerpt(excerpt: string, column = 1): string {
-  const start = Math.max(0, column - EXCERPT_WIDTH * 2 / 3);
-  const shown = [...excerpt.replaceAll("\t", " ")].slice(start, start + EXCERPT_WIDTH).join("");
-  return `| ${shown}\n| ${" ".repeat(column - 1 - start)}^`;
 }

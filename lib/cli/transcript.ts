@@ -11,11 +11,12 @@ import {
   skimTrace,
   traceName,
 } from "../evidence/mod.ts";
+import { systemReason } from "../host/disk.ts";
 import { artifactCodes } from "../host/publish/artifacts.ts";
-import { Destination, systemReason } from "../host/publish/destination.ts";
+import { Destination } from "../host/publish/destination.ts";
 import { type Folder, requireSeparate } from "../host/publish/separation.ts";
 import { stringifyJson } from "../json/mod.ts";
-import type { Arguments } from "./arguments.ts";
+import { type Arguments, badArguments } from "./arguments.ts";
 import type { Invocation } from "./invocation.ts";
 
 const REQUIRED = ["traces", "inspection", "private-unattended", "private-output"];
@@ -26,7 +27,7 @@ export async function execute({ args }: Invocation): Promise<void> {
     .map((option) => `--${option}`);
   if (missing.length > 0) {
     const detail = `It also needs ${missing.join(", ")}.`;
-    throw new PtcError("invalid_arguments", { detail, remedy: "Run `ptc help transcript`." });
+    throw badArguments(detail, "Run `ptc help transcript`.");
   }
   const [traces, inspection] = ["traces", "inspection"].map((role) =>
     folder(role, args.get(role) ?? kept[role])
@@ -51,10 +52,10 @@ async function projectFolders(args: Arguments): Promise<Record<string, string>> 
   if (path === undefined) return {};
   const artifacts = (await import("../config/mod.ts")).openTarget(path).project?.artifacts;
   if (!artifacts?.inspection) {
-    throw new PtcError("invalid_arguments", {
-      detail: "--project names no project that keeps inspection files.",
-      remedy: "Set artifacts.trace and artifacts.inspection in the project file, and run again.",
-    });
+    throw badArguments(
+      "--project names no project that keeps inspection files.",
+      "Set artifacts.trace and artifacts.inspection in the project file, and run again.",
+    );
   }
   return { traces: `${artifacts.root}/traces`, inspection: `${artifacts.root}/inspection` };
 }

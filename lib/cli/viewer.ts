@@ -1,8 +1,7 @@
-import { PtcError } from "../config/diagnostic.ts";
 import { openTarget } from "../config/target.ts";
 import { newToken } from "../serve/guard.ts";
 import { startViewer } from "../viewer/mod.ts";
-import type { Arguments } from "./arguments.ts";
+import { type Arguments, badArguments } from "./arguments.ts";
 import { openBrowser } from "./browser.ts";
 import { Interruption } from "./interruption.ts";
 import type { Invocation } from "./invocation.ts";
@@ -15,13 +14,13 @@ const TOKEN = /^[\x21-\x7e]{32,512}$/;
 export async function execute({ args }: Invocation): Promise<void> {
   const hostname = args.get("listen") ?? LOOPBACK;
   if (hostname !== LOOPBACK && hostname !== EVERYWHERE) {
-    throw refuse(`--listen is ${hostname}`, `Give ${LOOPBACK} or ${EVERYWHERE}.`);
+    throw badArguments(`--listen is ${hostname}`, `Give ${LOOPBACK} or ${EVERYWHERE}.`);
   }
   const target = openTarget(args.operands[0]);
   const { project } = target;
   if (!project) {
     const remedy = "Name the ptc-project.json, or its folder: it says where the traces are.";
-    throw refuse(`${args.operands[0]} is a manifest, not a project`, remedy);
+    throw badArguments(`${args.operands[0]} is a manifest, not a project`, remedy);
   }
   const given = givenToken();
   // Loopback is open to every user of the machine, and private evidence is its owner's alone.
@@ -42,26 +41,22 @@ export async function execute({ args }: Invocation): Promise<void> {
   const address = made ? `${url}#token=${made}` : url;
   printLine(address);
   const opens = project.viewer.open && !given && Deno.stdout.isTerminal();
-  using _signpost = opens ? openBrowser(address, made !== undefined) : undefined;
+  using _browser = opens ? openBrowser(address, made !== undefined) : undefined;
   await new Promise<void>((resolve) => interruption.onSignal = () => resolve());
   await viewer.close();
-}
-
-function refuse(detail: string, remedy: string): PtcError {
-  return new PtcError("invalid_arguments", { detail, remedy });
 }
 
 function portOf(args: Arguments): number | undefined {
   const text = args.get("port");
   if (text === undefined) return undefined;
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw refuse(`--port is ${text}`, "Give a number up to 65535; 0 takes a free port.");
+  throw badArguments(`--port is ${text}`, "Give a number up to 65535; 0 takes a free port.");
 }
 
 function givenToken(): string | undefined {
   const token = Deno.env.get("PTC_VIEWER_TOKEN");
   if (token === undefined || TOKEN.test(token)) return token;
-  throw refuse(
+  throw badArguments(
     "PTC_VIEWER_TOKEN is not 32 to 512 printable ASCII characters without spaces",
     "Make one with `openssl rand -hex 32`, or unset it.",
   );

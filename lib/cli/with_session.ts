@@ -1,5 +1,5 @@
+import { diagnosticOf } from "../config/diagnostic.ts";
 import type { Plan, Selection } from "../config/plan.ts";
-import { diagnosticOf } from "../host/failure.ts";
 import { type Kernel, Session } from "../host/session.ts";
 import type { Invocation } from "./invocation.ts";
 

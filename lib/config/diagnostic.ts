@@ -126,6 +126,12 @@ export class PtcError extends Error {
   }
 }
 
+/** The diagnostic for anything thrown. The cause of a fault of ours goes to the terminal only. */
+export function diagnosticOf(error: unknown): Diagnostic {
+  if (error instanceof PtcError) return error.diagnostic;
+  return diagnostic("internal_error", { detail: String(error) });
+}
+
 /** The subject for a selection, or for a bare `{alias}`. */
 export function providerSubject(
   provider: { readonly alias: string } & Partial<Occurrence>,

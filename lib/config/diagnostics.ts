@@ -63,7 +63,6 @@ const CATALOG = [
     placement_denied: ["provider_destination_denied: the provider cannot be selected there", "Models go under providers.workflow; tools and snapshots under providers.mission."],
     provider_unknown: ["the host installs no provider of that name", "Add it under install in the host document, and pass that with --host-config."],
     selection_invalid: ["the manifest's selection does not fit the installation", "A manifest may only ask for less than the host installs."],
-    selection_unverifiable: ["the selection cannot be checked without starting the provider", "Run `ptc doctor --connect`."],
   } },
   { phase: "local_preflight", exit: 4, codes: {
     adapter_unavailable: ["no adapter serves the model's route", "Start the model selector with a route from `ptc docs models`."],
@@ -89,17 +88,12 @@ const CATALOG = [
     authorization_rejected: ["the authorization was refused", "Check the oauth block, then authorize again."],
     authorization_required: ["the installation has not been authorized", "Pass --authorize-mcp ALIAS, or run `ptc auth login`."],
     authorization_unavailable: ["the authorization server did not answer", "Try again later.", "retryable"],
-    connectivity_outcome_unknown: ["the connection check ended without a result", "Run it again."],
     connectivity_protocol_error: ["the answer to the connection check made no sense", "Check that the address belongs to this kind of provider."],
     connectivity_rate_limited: ["the connection check hit a rate limit", "Try again later.", "retryable"],
     connectivity_rejected: ["the provider refused the connection check", "Check the model name and the account."],
     connectivity_timeout: ["the connection check ran out of time", "Raise limits.doctor_connectivity_timeout_ms in the host document."],
     connectivity_unavailable: ["the provider could not be reached", "Check the address and the network, then try again.", "retryable"],
-    connectivity_unsupported: ["the provider has no connection check", "Try it with `ptc run`."],
     credential_unavailable: ["a credential is missing, empty or unreadable", "Set its variable, pass --env-file, or create its file."],
-    provider_application_unavailable: ["the provider's code could not be loaded", "Install ptc again."],
-    selection_rejected: ["the provider refused the selection", "Check the provider's config in the manifest."],
-    selection_validation_failed: ["the selection could not be checked", "Run `ptc doctor --connect`."],
     selection_validation_timeout: ["checking the selection ran out of time", "Raise limits.selection_validation_timeout_ms in the host document."],
   } },
   { phase: "provider_acquisition", exit: 4, codes: {
@@ -129,12 +123,9 @@ const CATALOG = [
     llm_timeout: ["a model call ran out of time", "Try again, or raise llm_request_timeout_ms.", "retryable"],
     llm_tool_calling_unsupported: ["the model cannot call tools", "Install a model that can."],
     llm_usage_unavailable: ["the model did not report the usage that its installation promises", "Correct usage_guarantees, or add pricing."],
-    mission_failed: ["a mission failed", "For more, read the run's inspection file. --trace-dir with --inspect keeps one, as does a project's artifacts.inspection."],
-    provider_failed: ["a provider failed during the run", "Run `ptc doctor --connect`."],
     replay_diverged: ["the replay did not end as the recorded run did", "Record it again. A time limit reached while computing, a masked credential or another version of ptc can cause this."],
     replay_fixture_missing: ["the fixtures hold no answer to this request", "Record them again: any change to a request changes its hash."],
     run_interrupted: ["the run was interrupted", "Check what its write tools did before running it again."],
-    workflow_failed: ["the workflow ended in failure", "For more, read the run's inspection file. --trace-dir with --inspect keeps one, as does a project's artifacts.inspection."],
   } },
   { phase: "execution", exit: 6, codes: {
     capability_quota_exceeded: ["the run used up a call quota", "Raise the quota under limits in the manifest."],
@@ -146,7 +137,6 @@ const CATALOG = [
   } },
   { phase: "execution", exit: 7, codes: {
     event_capture_limit_exceeded: ["a private run reached an event limit", "Raise limits.normal_event_count or limits.normal_event_bytes in the manifest."],
-    event_sink_unavailable: ["trace events could not be kept", "Check the trace folder and its free space."],
     inspection_capture_limit_exceeded: ["the inspection records grew too large", "Inspect a smaller run."],
     inspection_sink_unavailable: ["inspection records could not be kept", "Check the inspection folder and its free space."],
   } },
@@ -160,7 +150,6 @@ const CATALOG = [
     invalid_result_destination: ["the result path cannot be used", "Name a new file."],
     invalid_trace_destination: ["the trace path cannot be used", "Name a folder."],
     private_destination_required: ["the run is private, so its result cannot be printed", "Pass --private-output FILE."],
-    recovery_reservation_failed: ["no room could be reserved for the private result", "Check the folder's permissions and free space."],
     recording_destination_unavailable: ["the recording's folder cannot be created", "Name a new folder, in one of your own."],
     result_destination_unavailable: ["the result file cannot be created", "Choose a folder that you may write to."],
     result_destination_unsafe: ["others could read or replace the result file", "Choose a folder of your own, with mode 700."],
@@ -212,11 +201,6 @@ export interface CatalogEntry {
   readonly retryable: boolean;
   readonly message: string;
   readonly remedy: string;
-}
-
-/** Whether `code` is in the catalog. */
-export function isDiagnosticCode(code: string): code is DiagnosticCode {
-  return CATALOG.some((group) => Object.hasOwn(group.codes, code));
 }
 
 /** The catalog's row for `code`. */

@@ -3,6 +3,7 @@
 import { parseEnv } from "node:util";
 import { PtcError } from "./diagnostic.ts";
 import { joinPath, orRefuse, readText } from "./files.ts";
+import { boundVariables } from "./installation.ts";
 import type { FileReference, Selection } from "./plan.ts";
 
 const CODES = {
@@ -25,11 +26,7 @@ export function readEnvFile(
     (cause) =>
       new PtcError(CODES[cause.reason], { message: `the env file ${cause.message}`, file, cause }),
   );
-  const bound = new Set(
-    selections.flatMap((one) => Object.values(one.credentials)).flatMap((from) =>
-      "env" in from ? [from.env] : []
-    ),
-  );
+  const bound = new Set(boundVariables(selections));
   // After `KEY=` and a space, the parser would take the next line, often another secret, as the value.
   const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/^([^="']+=)\s+$/, "$1"));
   const values = parseEnv(lines.join("\n")) as Record<string, string>;

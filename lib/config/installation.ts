@@ -209,3 +209,11 @@ export function boundCredentials(installation: Installation): string[] {
   const secret = transport.oauth?.client.client_secret_binding;
   return secret === undefined ? transport.auth.map((use) => use.binding) : [secret];
 }
+
+/** The environment variables that the credentials of these selections name. */
+export function boundVariables(
+  selections: readonly { readonly credentials: Readonly<Record<string, CredentialDeclaration>> }[],
+): string[] {
+  return selections.flatMap(({ credentials }) => Object.values(credentials))
+    .flatMap((from) => "env" in from ? [from.env] : []);
+}

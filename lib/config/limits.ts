@@ -9,6 +9,9 @@ type Row = readonly [
   options?: { readonly min?: number; readonly max?: number; readonly hostOnly?: true },
 ];
 
+/** The accounted bytes of one heap word. */
+export const WORD_BYTES = 8;
+
 const HOST_ONLY = { min: 100, max: 30_000, hostOnly: true } as const;
 
 // deno-fmt-ignore

@@ -2,7 +2,7 @@
 
 import { folderOf } from "./files.ts";
 import { loadInput } from "./input.ts";
-import { authorizationMode } from "./installation.ts";
+import { authorizationMode, boundVariables } from "./installation.ts";
 import { installedLimits } from "./limits.ts";
 import { grantLimits, loadManifest, refuseFixedIds } from "./manifest.ts";
 import type { Plan, SelectedProvider, Selection } from "./plan.ts";
@@ -42,9 +42,6 @@ export async function loadPlan(target: Target, options: LoadOptions = {}): Promi
   const envFile = options.envFile === undefined
     ? target.envFile
     : { path: options.envFile, within: null };
-  const bindsEnv = selections.some((one) =>
-    Object.values(one.credentials).some((from) => "env" in from)
-  );
   const policy = declared.events?.policy ?? "normal";
   return {
     application: {
@@ -54,11 +51,7 @@ export async function loadPlan(target: Target, options: LoadOptions = {}): Promi
       contracts,
       limits,
       installedLimits: installed,
-      events: {
-        policy: dataClass === "normal" ? policy : "private",
-        runId: declared.events?.run_id ?? null,
-        traceId: declared.events?.trace_id ?? null,
-      },
+      events: { policy: dataClass === "normal" ? policy : "private" },
       labels: declared.labels ?? {},
       providers: selections.map(publicFacts),
       override,
@@ -76,7 +69,7 @@ export async function loadPlan(target: Target, options: LoadOptions = {}): Promi
     applicationDir: folderOf(document.file),
     dataClass,
     project: target.project,
-    envFile: bindsEnv ? envFile : null,
+    envFile: boundVariables(selections).length ? envFile : null,
   };
 }
 
@@ -99,7 +92,6 @@ export function publicFacts(selection: Selection): SelectedProvider {
       ? {
         default: config.default,
         maxCalls: config.max_calls,
-        maxRequestBytes: live?.config.max_request_bytes ?? null,
         maxTokens: live?.config.max_tokens ?? null,
         usageGuarantees: live?.installation.usage_guarantees ?? null,
         structuredOutputMode: live?.installation.structured_output_mode ?? null,

@@ -7,7 +7,7 @@ export * from "./diagnostic.ts";
 export * from "./diagnostics.ts";
 export { installationDigest, withDigests } from "./digests.ts";
 export { loadHost, loadPipedHost } from "./host.ts";
-export { boundCredentials, destinationOf } from "./installation.ts";
+export { boundCredentials, boundVariables, destinationOf } from "./installation.ts";
 export * from "./limits.ts";
 export { type LoadOptions, loadPlan } from "./load.ts";
 export type * from "./plan.ts";

@@ -1,7 +1,7 @@
 /** Loads a component override's descriptor and its candidate source. */
 
 import { overrideSchema } from "../../schemas/manifest.ts";
-import { sha256Hex } from "../json/mod.ts";
+import { sha256Digest } from "../json/mod.ts";
 import { decode, type Kind, MAX_DOCUMENT_BYTES, parseDocument, readDocument } from "./document.ts";
 import { decodeText, orRefuse, readBytes } from "./files.ts";
 import { isBeneath } from "./input.ts";
@@ -44,9 +44,9 @@ export async function loadOverride(manifest: Manifest, path: string): Promise<Co
     (error) =>
       overrideRefusal("path", error.message, "Name a source file beneath the descriptor's folder."),
   );
-  const sourceHash = `sha256:${await sha256Hex(source)}`;
+  const sourceHash = await sha256Digest(source);
   // The digest may be of the file as saved, or as it is compiled: without BOM and CRs.
-  if (![sourceHash, `sha256:${await sha256Hex(bytes)}`].includes(declared.source_hash)) {
+  if (![sourceHash, await sha256Digest(bytes)].includes(declared.source_hash)) {
     throw overrideRefusal(
       "source_hash",
       "is not the digest of the candidate",

@@ -1,6 +1,6 @@
 /** The part of a component override that needs the expanded bundle. Pure, for the kernel. */
 
-import { sha256Hex } from "../json/mod.ts";
+import { sha256Digest } from "../json/mod.ts";
 import { type DiagnosticSource, PtcError } from "./diagnostic.ts";
 import type { ComponentOverride } from "./plan.ts";
 
@@ -32,7 +32,7 @@ export async function applyOverride(
       "Name one that the manifest selects there.",
     );
   }
-  const hash = `sha256:${await sha256Hex(current)}`;
+  const hash = await sha256Digest(current);
   if (hash === override.baseSourceHash) return override.source;
   throw overrideRefusal(
     "base_source_hash",

@@ -81,7 +81,6 @@ export interface SelectedProvider extends Occurrence {
     /** Whether the manifest declares it the default; a sole model need not be. */
     readonly default: boolean;
     readonly maxCalls: number;
-    readonly maxRequestBytes: number | null;
     /** These three are null for replay. */
     readonly maxTokens: number | null;
     readonly usageGuarantees: UsageGuarantees | null;
@@ -162,8 +161,6 @@ export interface Application {
   readonly events: {
     /** `private` when the manifest says so, or the run's data class forces it. */
     readonly policy: "normal" | "private";
-    readonly runId: string | null;
-    readonly traceId: string | null;
   };
   readonly labels: Labels;
   readonly providers: readonly SelectedProvider[];

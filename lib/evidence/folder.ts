@@ -1,7 +1,7 @@
 /** Reading a folder of evidence as it is at one moment, within bounds. */
 
 import { joinPath } from "../config/files.ts";
-import { decodeUtf8, sha256Hex } from "../json/mod.ts";
+import { decodeUtf8, sha256Digest, sha256Hex } from "../json/mod.ts";
 import { demand, EvidenceError } from "./error.ts";
 
 /** One file of a folder. Its text is null unless it is a regular, readable UTF-8 file. */
@@ -72,7 +72,7 @@ function textOf(path: string): string | null {
 /** `sha256:` over the members' names and contents, and the hash of the capture they depend on. */
 export async function hashMembers(members: readonly Member[], basis = ""): Promise<string> {
   const hashes = members.map(async ({ name, text }) => [name, await sha256Hex(text ?? "")]);
-  return `sha256:${await sha256Hex(JSON.stringify([basis, await Promise.all(hashes)]))}`;
+  return await sha256Digest(JSON.stringify([basis, await Promise.all(hashes)]));
 }
 
 /** The first and last line of a file, without reading what lies between. */

@@ -34,7 +34,7 @@ export interface PageRequest<Item> {
   readonly maxBytes: number;
 }
 
-export const DEFAULT_LIMIT = 100;
+const DEFAULT_LIMIT = 100;
 export const MAX_LIMIT = 1000;
 
 export function invalidQuery(message: string): EvidenceError {

@@ -83,7 +83,7 @@ function item({ run_id, sequence, timestamp, correlation, payload }: InspectionR
 }
 
 /** `object` less the members named. */
-export function withoutKeys(object: JsonObject, ...keys: string[]): JsonObject {
+function withoutKeys(object: JsonObject, ...keys: string[]): JsonObject {
   return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 }
 

@@ -1,6 +1,6 @@
 /** Choosing runs by their metadata. */
 
-import { isJsonObject, type Json, type JsonObject, member, sha256Hex } from "../json/mod.ts";
+import { isJsonObject, type Json, type JsonObject, member, sha256Digest } from "../json/mod.ts";
 import { holds } from "./collections.ts";
 import { checkChoice, invalidQuery } from "./page.ts";
 import type { RunSummary } from "./summary.ts";
@@ -40,7 +40,7 @@ async function testOf(key: string, value: Json): Promise<Test> {
   if (key === "from" || key === "to") return timeTest(key, value);
   if (key !== "name" && key !== "model" && key !== "provider") return holds(key, value);
   // A trace holds only the hash of a label.
-  const tests = [holds(key, value), holds(key, `sha256:${await sha256Hex(value)}`)];
+  const tests = [holds(key, value), holds(key, await sha256Digest(value))];
   if (key === "model") tests.push(holds("connector_snapshots[].acquisition.resolved_model", value));
   if (key === "provider") tests.push(holds("connector_snapshots[].provider", value));
   return (run) => tests.some((test) => test(run));

@@ -1,15 +1,14 @@
 /** An application held open: the pipeline's steps up to acquisition once, and the rest per run. */
 
 import type { Warning } from "../config/diagnostic.ts";
-import { loadPlan, openTarget, PtcError, withDigests } from "../config/mod.ts";
+import { diagnosticOf, loadPlan, openTarget, PtcError, withDigests } from "../config/mod.ts";
 import type { Input, Plan } from "../config/plan.ts";
 import type { EntryDescription } from "../kernel/entry.ts";
 import type { RunOutcome, TraceEvent } from "../kernel/outcome.ts";
 import { Waits } from "../kernel/waiting.ts";
-import { diagnosticOf } from "./failure.ts";
 import { missionPlan } from "./mission_plan.ts";
 import type { OAuthOptions } from "./oauth/options.ts";
-import { Delivery, ledgerEntries } from "./publish/delivery.ts";
+import { Delivery, projectEnvelopes } from "./publish/delivery.ts";
 import type { Destination } from "./publish/destination.ts";
 import { envelopeText, type Report } from "./publish/envelope.ts";
 import { ensureLayout } from "./publish/layout.ts";
@@ -144,10 +143,10 @@ export class Application implements AsyncDisposable {
     const runRef = newRunRef();
     const report: Report = { command: "run", runRef, failures: [], warnings: this.#warnings };
     const delivery = new Delivery(report, plan, { resultOptional: true });
-    let ledger: Destination[] = [];
+    let envelopes: Destination[] = [];
     let outcome: RunOutcome | undefined;
     try {
-      ledger = ledgerEntries(plan.project, runRef);
+      envelopes = projectEnvelopes(plan.project, runRef);
       const input: Input = given === undefined ? plan.input : runInput(given);
       delivery.artifacts.reserve([]);
       const session = await this.#acquired();
@@ -165,7 +164,7 @@ export class Application implements AsyncDisposable {
     }
     await delivery.publish();
     try {
-      for (const entry of ledger) await entry.publish(`${envelopeText(report)}\n`);
+      for (const entry of envelopes) await entry.publish(`${envelopeText(report)}\n`);
     } catch (error) {
       report.failures.push(diagnosticOf(error));
     }

@@ -1,7 +1,7 @@
 /** An application reduced to one mission, in which the caller's own program is evaluated. */
 
 import { PtcError } from "../config/diagnostic.ts";
-import type { Plan } from "../config/plan.ts";
+import type { Mission, Plan } from "../config/plan.ts";
 
 const INPUT_SCHEMA = {
   type: "object",
@@ -20,9 +20,24 @@ const workflow = (mission: string) =>
     (select-keys (kernel/eval-source ${mission} program)
                  [:outcome :value :prints :prints_truncated? :kind :reason :details :wrote?])))`;
 
-/** Keeps the plan's limits and privacy, and of its providers only those granted to the mission. */
-export function missionPlan(plan: Plan, name: string): Plan {
+/** `plan` with no other mission, and only the providers that this one needs. */
+export function onlyMission(plan: Plan, mission: Mission): Plan {
   const { application, selections } = plan;
+  // An inspection snapshot is read against its trace snapshot.
+  const needed = selections.filter(({ alias }) => mission.providers.includes(alias))
+    .flatMap(({ alias, config }) => "trace" in config ? [alias, config.trace] : [alias]);
+  const isNeeded = ({ alias }: { alias: string }) => needed.includes(alias);
+  const providers = application.providers.filter(isNeeded);
+  return {
+    ...plan,
+    selections: selections.filter(isNeeded),
+    application: { ...application, missions: [mission], providers },
+  };
+}
+
+/** The plan whose workflow evaluates the input's `program`. It keeps the limits and privacy. */
+export function missionPlan(plan: Plan, name: string): Plan {
+  const { application } = plan;
   const mission = application.missions.find((each) => each.name === name);
   if (!mission) {
     const declared = application.missions.map((each) => each.name).join(", ") || "none";
@@ -31,29 +46,22 @@ export function missionPlan(plan: Plan, name: string): Plan {
       remedy: `Name one that it declares: ${declared}.`,
     });
   }
-  const granted = selections.filter(({ alias }) => mission.providers.includes(alias));
-  // An inspection snapshot is read against its trace snapshot.
-  const needed = granted.flatMap(({ alias, config }) =>
-    "trace" in config ? [alias, config.trace] : [alias]
-  );
+  const narrowed = onlyMission(plan, mission);
   const dependencies = ["agent.prompt", "kernel"];
   const source = workflow(JSON.stringify(name));
   return {
-    ...plan,
-    selections: selections.filter(({ alias }) => needed.includes(alias)),
+    ...narrowed,
     application: {
-      ...application,
+      ...narrowed.application,
       components: [
         ...dependencies.map((library) => ({ library })),
         { id: "caller", file: "caller.clj", source, dependencies },
       ],
       entry: "caller/run",
-      missions: [mission],
       contracts: {
         input: { file: "input.json", schema: JSON.stringify(INPUT_SCHEMA) },
         result: null,
       },
-      providers: application.providers.filter(({ alias }) => needed.includes(alias)),
     },
   };
 }

@@ -7,8 +7,13 @@ export async function sha256Hex(data: string | Uint8Array): Promise<string> {
   return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as BufferSource)).toHex();
 }
 
+/** The hash as documents and traces write it: `sha256:` and its hex. */
+export async function sha256Digest(data: string | Uint8Array): Promise<string> {
+  return `sha256:${await sha256Hex(data)}`;
+}
+
 /** Typed canonical JSON: a tagged tree in which `1` and `1.0` differ and key order does not count. */
-export function tjcs(value: Json): string {
+function tjcs(value: Json): string {
   return JSON.stringify(tagged(value));
 }
 
@@ -20,7 +25,7 @@ export async function domainDigest(domain: string, value: Json): Promise<string>
   framed.set(prefix);
   new DataView(framed.buffer).setBigUint64(prefix.length, BigInt(payload.length));
   framed.set(payload, prefix.length + 8);
-  return `sha256:${await sha256Hex(framed)}`;
+  return await sha256Digest(framed);
 }
 
 function tagged(value: Json): unknown {

@@ -10,6 +10,17 @@ export function utf8Length(text: string): number {
   return /[\x80-\uffff]/.test(text) ? new TextEncoder().encode(text).length : text.length;
 }
 
+/** Whether `text` takes at most `max` bytes as UTF-8. */
+export function fitsUtf8(text: string, max: number): boolean {
+  return text.length * 3 <= max || utf8Length(text) <= max;
+}
+
+/** At most `limit` UTF-16 units of `text`, ending in an ellipsis when it was longer. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
 /** Orders by code point, which is UTF-8 byte order; `<` would put emoji before U+E000. */
 export function compareUtf8(a: string, b: string): number {
   const shared = Math.min(a.length, b.length);

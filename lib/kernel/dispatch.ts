@@ -1,6 +1,7 @@
 /** Every `tool/…` call of every evaluation passes through here. */
 
 import { diagnostic } from "../config/diagnostic.ts";
+import { WORD_BYTES } from "../config/limits.ts";
 import { isJsonObject } from "../json/mod.ts";
 import {
   type EvaluateOptions,
@@ -15,7 +16,6 @@ import {
 import { admitToolCall } from "./capability.ts";
 import { type Admitted, type Answer, envelope, type Refusal } from "./envelope.ts";
 import { LLM_REQUEST } from "./environment.ts";
-import { WORD_BYTES } from "./exchange.ts";
 import { admitModelCall } from "./model/call.ts";
 import type { EventData } from "./outcome.ts";
 import { routes } from "./routes/mod.ts";

@@ -8,7 +8,6 @@ export type EventLimit = "normal_event_count" | "normal_event_bytes" | "event_pa
 
 export interface EventLogOptions {
   readonly runId: string;
-  readonly traceId: string;
   readonly limits: Pick<Limits, EventLimit>;
   /** False when events are only passed to `onEvent`. */
   readonly retain: boolean;
@@ -106,8 +105,8 @@ export class EventLog {
     const time = this.#origin + performance.now();
     const micros = String(Math.floor(time % 1 * 1000)).padStart(3, "0");
     const timestamp = `${new Date(time).toISOString().slice(0, -1)}${micros}Z`;
-    const { runId: run_id, traceId: trace_id } = this.#options;
-    return { run_id, trace_id, timestamp };
+    const { runId } = this.#options;
+    return { run_id: runId, trace_id: runId, timestamp };
   }
 }
 

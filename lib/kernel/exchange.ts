@@ -1,6 +1,7 @@
 /** What tool calls and model calls share: arguments, quotas, the trip to a provider, and its result. */
 
-import { type Json, type JsonObject, parseJson, stringifyJson, utf8Length } from "../json/mod.ts";
+import { WORD_BYTES } from "../config/limits.ts";
+import { fitsUtf8, type Json, type JsonObject, parseJson, stringifyJson } from "../json/mod.ts";
 import { type Author, compileSchema, type Validator } from "../json/schema/mod.ts";
 import { retainedSize, toolArguments, type ToolCall, type Value } from "../lisp/mod.ts";
 import { matchesPattern } from "../lisp/regex/mod.ts";
@@ -16,8 +17,6 @@ import type { Timer } from "./timeline.ts";
 const GRACE_MS = 250;
 /** No JSON text decodes to more than this many accounted bytes for each of its own. */
 const MAX_EXPANSION = 64;
-/** The accounted bytes of one heap word. */
-export const WORD_BYTES = 8;
 
 /** The time left for work on behalf of `call`. */
 export function timeLeft(call: ToolCall): number {
@@ -39,14 +38,9 @@ export function encodeArguments(
   if (!projected.ok && projected.reason !== "too_large") return malformed(projected.message);
   if (projected.ok) {
     const text = stringifyJson(projected.json);
-    if (fits(text, max)) return { ok: true, json: projected.json, text };
+    if (fitsUtf8(text, max)) return { ok: true, json: projected.json, text };
   }
   return scope.exceeded("capability_argument_bytes", "argument_too_large", name);
-}
-
-/** Whether `text` takes at most `max` bytes as UTF-8. */
-export function fits(text: string, max: number): boolean {
-  return text.length * 3 <= max || utf8Length(text) <= max;
 }
 
 /** The refusal of one more call to `name`, if the environment's quotas have no room for it. */
@@ -109,7 +103,7 @@ export function providerRefusal({ kind, reason, retryable, details }: CallFailur
 /** The value of a provider's answer, within `capability_result_bytes` and `provider_heap_words`. */
 export function decodeResult(scope: Scope, name: string, payload: string): Success | Refusal {
   const { capability_result_bytes, provider_heap_words } = scope.run.limits;
-  if (!fits(payload, capability_result_bytes)) {
+  if (!fitsUtf8(payload, capability_result_bytes)) {
     return scope.exceeded("capability_result_bytes", "result_too_large", name);
   }
   let value: Json;

@@ -1,7 +1,7 @@
 /** What may be said of a failure: to the terminal, in the envelope and in the trace. */
 
 import { type Diagnostic, diagnostic } from "../config/diagnostic.ts";
-import { pointer, sha256Hex } from "../json/mod.ts";
+import { pointer, sha256Digest } from "../json/mod.ts";
 import {
   isMap,
   Keyword,
@@ -52,7 +52,7 @@ export async function failureKind(value: Value): Promise<EventData | undefined> 
   if (typeof kind !== "string") return undefined;
   const known = KNOWN_KINDS.find((name) => name === kind.replaceAll("_", "-"));
   if (known) return { failure_kind: known };
-  return { failure_kind_fingerprint: `sha256:${await sha256Hex(kind)}` };
+  return { failure_kind_fingerprint: await sha256Digest(kind) };
 }
 
 /** The diagnostic as it leaves the kernel. Of a private run it keeps nothing that data could shape. */

@@ -1,12 +1,11 @@
 /** Evaluating a program in a mission: admission, the evaluation, and its commit or rollback. */
 
 import type { LimitName } from "../config/limits.ts";
-import { type Json, sha256Hex, stringifyJson, utf8Length } from "../json/mod.ts";
+import { fitsUtf8, type Json, sha256Hex, stringifyJson, utf8Length } from "../json/mod.ts";
 import { LispError, type Outcome, toJson } from "../lisp/mod.ts";
 import { WriteRefused } from "./capability.ts";
 import { evaluationOptions } from "./dispatch.ts";
 import type { Environment, MissionEnvironment } from "./environment.ts";
-import { fits } from "./exchange.ts";
 import { withoutJsonForm } from "./failure.ts";
 import type { EventData } from "./outcome.ts";
 import type { Run } from "./run.ts";
@@ -121,7 +120,7 @@ type Ending = Pick<Evaluated, "outcome" | "fault" | "json">;
 async function evaluate(scope: Scope, request: ProgramRequest): Promise<Ending> {
   const { limits, continuations } = scope.run;
   const { mission, source, params, signal, deadline } = request;
-  if (!fits(source, limits.subordinate_source_bytes)) {
+  if (!fitsUtf8(source, limits.subordinate_source_bytes)) {
     const fault = tooLarge(scope, "source_too_large", "subordinate_source_bytes", "the program");
     return { outcome: { status: "error", error: fault.error, prints: [] }, fault };
   }
@@ -163,7 +162,7 @@ function commit(
       const error = new LispError("type_error", withoutJsonForm(projected));
       return { outcome, fault: { kind: "invalid_result", error } };
     }
-    if (!projected.ok || !fits(stringifyJson(projected.json), limits[limit])) {
+    if (!projected.ok || !fitsUtf8(stringifyJson(projected.json), limits[limit])) {
       return { outcome, fault: tooLarge(scope, "result_exceeded", limit, "the result") };
     }
     json = projected.json;

@@ -7,7 +7,7 @@ import type { Timeline } from "./timeline.ts";
 /** The providers of an application, acquired. Keep one object for all runs: work is cached on it. */
 export interface Providers {
   readonly port: ProviderPort;
-  /** What `port.describe()` answered. */
+  /** What each offers, as acquisition found it. */
   readonly descriptions: readonly ProviderDescription[];
 }
 
@@ -27,8 +27,6 @@ export interface RunOptions {
   readonly onEvent?: (event: TraceEvent) => void;
   /** Told now and then, while an evaluation is busy, of about how many bytes it holds. */
   readonly onHeap?: (bytes: number, environment: "workflow" | "mission") => void;
-  /** A private run shows nothing of its data in a diagnostic, and fails rather than drop an event. */
-  readonly private?: boolean;
   /** Recorded on `run-started`. */
   readonly warnings?: readonly Warning[];
   /** Replaces real time, which event timestamps keep all the same. */

@@ -93,7 +93,6 @@ export type CallResult =
 
 /** Every provider of one application. Recording and replay wrap this interface. */
 export interface ProviderPort {
-  describe(): Promise<readonly ProviderDescription[]>;
   /** Null when the provider cannot bound the call. Does no I/O. */
   quote(call: Call): Promise<Quote | null>;
   /** Never rejects, and settles by the call's deadline. */

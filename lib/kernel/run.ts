@@ -7,6 +7,7 @@ import type { Application } from "../config/plan.ts";
 import type { LispError, Value } from "../lisp/mod.ts";
 import type { Compiled } from "./compile.ts";
 import { Continuations } from "./continuation.ts";
+import { Counter } from "./counter.ts";
 import { type Grants, grantsOf } from "./environment.ts";
 import { type EventLimit, EventLog } from "./events.ts";
 import { InspectionLog } from "./inspection/log.ts";
@@ -16,35 +17,6 @@ import type { EventData, RunOptions, Usage } from "./outcome.ts";
 import { REAL_TIME, type Timeline } from "./timeline.ts";
 import { Slots } from "./waiting.ts";
 
-const NO_COUNTS: ReadonlyMap<string, number> = new Map();
-
-/** Counts by name, and in all. */
-export class Counter {
-  total = 0;
-  #counts?: Map<string, number>;
-
-  get byName(): ReadonlyMap<string, number> {
-    return this.#counts ?? NO_COUNTS;
-  }
-
-  get(name: string): number {
-    return this.byName.get(name) ?? 0;
-  }
-
-  add(name: string, amount = 1): void {
-    const count = this.get(name) + amount;
-    if (count === 0) this.#counts?.delete(name);
-    else (this.#counts ??= new Map()).set(name, count);
-    this.total += amount;
-  }
-
-  report(prefix = ""): Record<string, number> {
-    const counts: Record<string, number> = {};
-    for (const [name, count] of this.byName) counts[prefix + name] = count;
-    return counts;
-  }
-}
-
 /** The envelope names this many classes of refusal, and counts the rest together. */
 const MAX_REFUSAL_CLASSES = 2;
 
@@ -52,6 +24,7 @@ export class Run {
   readonly application: Application;
   readonly limits: Limits;
   readonly grants: Grants;
+  /** A private run shows nothing of its data in a diagnostic, and fails rather than drop an event. */
   readonly private: boolean;
   /** Milliseconds since the epoch. */
   readonly deadline: number;
@@ -92,7 +65,7 @@ export class Run {
     const { limits, events } = this.application = compiled.application;
     this.limits = limits;
     this.grants = grantsOf(compiled, options.providers);
-    this.private = events.policy === "private" || options.private === true;
+    this.private = events.policy === "private";
     this.timeline = options.timeline ?? REAL_TIME;
     this.deadline = (options.startedAt ?? this.timeline.now()) + limits.run_duration_ms;
     this.budgets = new Budgets(limits.llm_total_tokens, limits.llm_cost_microusd);
@@ -102,7 +75,6 @@ export class Run {
     if (!retain && !options.onEvent) return;
     this.events = new EventLog({
       runId: options.runId,
-      traceId: events.traceId ?? options.runId,
       limits,
       retain,
       onEvent: options.onEvent,

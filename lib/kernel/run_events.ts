@@ -1,7 +1,14 @@
 /** The contents of a run's first and last events. */
 
 import type { Application, SelectedProvider } from "../config/plan.ts";
-import { canonicalJson, type Json, parseJson, sha256Hex, utf8Length } from "../json/mod.ts";
+import {
+  canonicalJson,
+  type Json,
+  parseJson,
+  sha256Digest,
+  sha256Hex,
+  utf8Length,
+} from "../json/mod.ts";
 import { preludeOf } from "./bundles.ts";
 import type { Grants, MissionEnvironment } from "./environment.ts";
 import type { EventData } from "./outcome.ts";
@@ -30,7 +37,7 @@ export function stoppedData(run: Run, resultHash: string | undefined): EventData
     "closed?": true,
     "evaluation_busy?": false,
   };
-  const result = resultHash && { result_hash: `sha256:${resultHash}` };
+  const result = resultHash && { result_hash: resultHash };
   if (!failure) return { outcome: "ok", reason: null, ...result, usage };
   const reason = failure.diagnostic.code;
   return { outcome: "error", reason, ...failure.facts, ...locationOf(run), usage };
@@ -127,6 +134,6 @@ async function snapshot(
 async function fingerprinted({ labels: { tags, ...texts } }: Application): Promise<EventData> {
   const hashed = Object.entries(texts).map(async (
     [key, text],
-  ) => [key, /^sha256:[0-9a-f]{64}$/.test(text) ? text : `sha256:${await sha256Hex(text)}`]);
+  ) => [key, /^sha256:[0-9a-f]{64}$/.test(text) ? text : await sha256Digest(text)]);
   return { ...Object.fromEntries(await Promise.all(hashed)), ...tags && { tags } };
 }

@@ -6,7 +6,7 @@ import {
   type DiagnosticParts,
   PtcError,
 } from "../config/diagnostic.ts";
-import { canonicalJson, sha256Hex } from "../json/mod.ts";
+import { canonicalJson, fitsUtf8, sha256Digest } from "../json/mod.ts";
 import {
   BranchFailure,
   type CallFrame,
@@ -19,7 +19,6 @@ import { placeOf, type Unit } from "./bundles.ts";
 import type { Compiled } from "./compile.ts";
 import { contractFailure } from "./contracts.ts";
 import { evaluationOptions } from "./dispatch.ts";
-import { fits } from "./exchange.ts";
 import { failureKind, failureOf, published, withoutJsonForm } from "./failure.ts";
 import type { RunInput } from "./input.ts";
 import type { RunOptions, RunOutcome } from "./outcome.ts";
@@ -56,7 +55,7 @@ export async function run(
   }
   signal?.removeEventListener("abort", interrupt);
   if (run.dispatched) options.providers!.port.close(options.runId);
-  const hash = run.events && result !== undefined ? await sha256Hex(result) : undefined;
+  const hash = run.events && result !== undefined ? await sha256Digest(result) : undefined;
   return conclude(run, result, run.events?.finish(() => stoppedData(run, hash)));
 }
 
@@ -85,7 +84,9 @@ async function execute(run: Run, input: RunInput): Promise<string | undefined> {
   const { application: { entry }, limits, grants: { workflow } } = run;
   const remaining = run.deadline - run.timeline.now();
   if (remaining <= 0) outOfTime(run);
-  if (!fits(`(${entry} data/input)`, limits.entry_source_bytes)) run.stopAt("entry_source_bytes");
+  if (!fitsUtf8(`(${entry} data/input)`, limits.entry_source_bytes)) {
+    run.stopAt("entry_source_bytes");
+  }
   if (run.failure) return undefined;
   const scope = new Scope(run, workflow);
   const facts = { ...workflow.facts, evaluation_id: scope.id };
@@ -189,7 +190,7 @@ function encodeResult(run: Run, value: Value): string | undefined {
     return undefined;
   }
   const text = projected.ok ? canonicalJson(projected.json) : undefined;
-  if (!projected.ok || !fits(text!, max)) {
+  if (!projected.ok || !fitsUtf8(text!, max)) {
     run.stopAt("terminal_result_bytes", "result_limit_exceeded");
     return undefined;
   }

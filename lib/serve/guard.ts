@@ -20,7 +20,7 @@ export function originAllowed({ headers }: Request): boolean {
 }
 
 /** Compares in a time that tells nothing of where the two differ. */
-export function sameToken(given: string, token: string): boolean {
+function sameToken(given: string, token: string): boolean {
   const encoder = new TextEncoder();
   const [a, b] = [encoder.encode(given), encoder.encode(token)];
   return a.length === b.length && timingSafeEqual(a, b);

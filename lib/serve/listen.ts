@@ -1,5 +1,5 @@
 import { PtcError } from "../config/diagnostic.ts";
-import { systemReason } from "../host/publish/destination.ts";
+import { systemReason } from "../host/disk.ts";
 import { muteLegacyAbortNotice } from "../host/self.ts";
 
 /** Above the usual 511, so that a burst of connections waits rather than being dropped. */

@@ -1,9 +1,8 @@
 /** The browser's REPL: one session of the public analysis profile, opened by its first form. */
 
-import { renderDiagnostic } from "../cli/terminal.ts";
-import type { Diagnostic } from "../config/diagnostic.ts";
+import { renderDiagnostic } from "../cli/messages.ts";
+import { type Diagnostic, diagnosticOf } from "../config/diagnostic.ts";
 import { MAX_DEPTH } from "../evidence/lines.ts";
-import { diagnosticOf } from "../host/failure.ts";
 import type { FormResult, Repl } from "../host/repl/mod.ts";
 import { parseJson } from "../json/mod.ts";
 import { block, LINE_CHARS } from "./blocks.ts";

@@ -2,7 +2,7 @@
 
 import { joinPath } from "../config/files.ts";
 import { EvidenceError, listFolder, skimTrace, traceName } from "../evidence/mod.ts";
-import { lookAt } from "../host/publish/destination.ts";
+import { lookAt } from "../host/disk.ts";
 import { LLM_REQUEST } from "../kernel/environment.ts";
 import { entriesAt, numberAt } from "./fields.ts";
 import type { RunList, RunRow, SortKey } from "./page/wire.ts";

@@ -4,7 +4,7 @@ import { joinPath } from "../config/files.ts";
 import type { Project } from "../config/plan.ts";
 import type { Target } from "../config/target.ts";
 import { captureInspection, captureTraces, Evidence, type TraceCapture } from "../evidence/mod.ts";
-import { lookAt } from "../host/publish/destination.ts";
+import { lookAt } from "../host/disk.ts";
 import { type Inspected, resultBlocks } from "./blocks.ts";
 import { failureOf } from "./failure.ts";
 import { timeOf } from "./fields.ts";

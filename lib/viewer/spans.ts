@@ -74,7 +74,7 @@ export function spansOf(steps: readonly Step[]): Span[] {
   return rows(undefined, 0);
 }
 
-export function programsOf(steps: readonly Step[]): Step[] {
+function programsOf(steps: readonly Step[]): Step[] {
   return steps.filter((step) => step.kind === "program");
 }
 

@@ -1,7 +1,7 @@
 /** The `llm` source: live models. */
 
 import { providerSubject, PtcError, type Subject } from "../../lib/config/diagnostic.ts";
-import type { Limits } from "../../lib/config/limits.ts";
+import { type Limits, WORD_BYTES } from "../../lib/config/limits.ts";
 import type { LlmSelection } from "../../lib/config/plan.ts";
 import type { Check, CheckContext } from "../provider.ts";
 import { resolveAccess } from "./access.ts";
@@ -10,8 +10,6 @@ import { resolveTarget, type Target } from "./address.ts";
 import { checkContract } from "./contract.ts";
 import { liveModel } from "./live_model.ts";
 import { catalogTariff, type Tariff } from "./prices.ts";
-
-const WORD_BYTES = 8;
 
 function responseCeiling({ config }: LlmSelection, { provider_heap_words: words }: Limits) {
   const bytes = Math.min(words * WORD_BYTES, config.max_response_bytes);

@@ -5,7 +5,7 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
-  sha256Hex,
+  sha256Digest,
   stringifyJson,
   utf8Length,
 } from "../../lib/json/mod.ts";
@@ -54,7 +54,7 @@ export async function listTools(
 
 /** The value of `tools.*.pin` for an upstream definition. */
 export async function pinOf(tool: JsonObject): Promise<string> {
-  return `sha256:${await sha256Hex(canonicalJson(Object.fromEntries(pinnedMembers(tool))))}`;
+  return await sha256Digest(canonicalJson(Object.fromEntries(pinnedMembers(tool))));
 }
 
 export function pinnedMembers(tool: JsonObject): [string, Json][] {

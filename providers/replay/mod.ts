@@ -1,7 +1,7 @@
 /** The `llm_replay` source: frozen model responses, matched by the hash of the request. */
 
 import type { ReplaySelection } from "../../lib/config/plan.ts";
-import { canonicalJson, type JsonObject, parseJson, sha256Hex } from "../../lib/json/mod.ts";
+import { canonicalJson, type JsonObject, parseJson, sha256Digest } from "../../lib/json/mod.ts";
 import { LLM_CAPABILITY, type LlmRequest } from "../../lib/kernel/model/request.ts";
 import type { CallFailure } from "../../lib/kernel/provider_port.ts";
 import type { Check, Provider } from "../provider.ts";
@@ -11,7 +11,7 @@ import { type Fixtures, readFixtures } from "./fixtures.ts";
 export async function requestHash(request: JsonObject): Promise<string> {
   const { model: _, messages, ...rest } = request as LlmRequest;
   const plain = (messages as JsonObject[]).map(({ reasoning: _, ...message }) => message);
-  return `sha256:${await sha256Hex(canonicalJson({ ...rest as JsonObject, messages: plain }))}`;
+  return await sha256Digest(canonicalJson({ ...rest as JsonObject, messages: plain }));
 }
 
 function miss(hash: string, hint: string): CallFailure {
@@ -32,7 +32,7 @@ async function replay(
 ): Promise<Provider> {
   const file = installation.fixtures;
   const cursors = new Map<string, Map<string, number>>();
-  const contentSnapshotHash = `sha256:${await sha256Hex(fixtures.text)}`;
+  const contentSnapshotHash = await sha256Digest(fixtures.text);
   const acquisition = JSON.stringify({
     source: "llm_replay",
     format_version: 1,

@@ -162,7 +162,6 @@ function scripted(aliases, tools, script) {
     return typeof step === "string" ? reply(step) : step ?? failure("script_ran_out");
   }
   const port = {
-    describe: () => Promise.resolve(descriptions),
     quote: () => Promise.resolve(null),
     async call(call) {
       const result = await answer(call);

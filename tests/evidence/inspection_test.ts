@@ -114,7 +114,7 @@ Deno.test("links lead from an error through its program to the components behind
 });
 
 Deno.test("a private run's error is withheld from the terminal and kept in the records", async () => {
-  const { diagnostic, read } = await evidenceOf(`(inc "pssst")`, { options: { private: true } });
+  const { diagnostic, read } = await evidenceOf(`(inc "pssst")`, { events: { policy: "private" } });
   assert.doesNotMatch(JSON.stringify(diagnostic), /pssst/);
   const [{ kind, details }] = await read("execution_errors");
   assert.deepEqual([kind, details.error_kind, details.line], ["workflow_failed", "type_error", 3]);
@@ -133,7 +133,7 @@ Deno.test("records stay readable beside a trace that dropped events", async () =
 
 Deno.test("a private run that fails at an event ceiling keeps both files readable", async () => {
   for (const normal_event_count of [3, 5, 8, 9]) {
-    const setup = { limits: { normal_event_count }, options: { private: true } };
+    const setup = { limits: { normal_event_count }, events: { policy: "private" } };
     const { evidence } = await evidenceOf(evalSource("(tool/echo {})"), setup);
     const { run, result } = evidence.open("r");
     assert.equal(run.terminal_reason, "event_capture_limit_exceeded");

@@ -78,7 +78,7 @@ Deno.test("a normal trace stays within its ceilings, and counts what it dropped"
 
 Deno.test("a private run fails rather than drop an event, and makes no unrecorded call", async () => {
   const within = (normal_event_count) =>
-    run(calls(3), { providers, limits: { normal_event_count }, options: { private: true } });
+    run(calls(3), { providers, limits: { normal_event_count }, events: { policy: "private" } });
   assert.equal((await within(14)).ok, true);
   for (const [count, made] of [[13, 3], [6, 1]]) {
     const { diagnostic, events, seen } = await within(count);

@@ -22,7 +22,7 @@ export function application(body, { limits, libraries = ["cap", "kernel"], ...re
     contracts: { input: null, result: null },
     limits: effectiveLimits(limits, installedLimits(limits)),
     installedLimits: installedLimits(),
-    events: { policy: "normal", runId: null, traceId: null },
+    events: { policy: "normal" },
     labels: {},
     providers: [],
     override: null,

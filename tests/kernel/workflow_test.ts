@@ -67,7 +67,7 @@ Deno.test("nothing of a private run's data is in its failure", async () => {
   ) {
     const setup = { input: { s: "canary" }, providers };
     assert.match(JSON.stringify((await run(body, setup)).diagnostic), /canary/);
-    const outcome = await run(body, { ...setup, options: { private: true } });
+    const outcome = await run(body, { ...setup, events: { policy: "private" } });
     assert.equal(outcome.ok, false);
     assert.doesNotMatch(JSON.stringify(outcome), /canary/);
   }
@@ -173,6 +173,6 @@ Deno.test("an explicit failure has its line, which only a normal trace records",
   const { diagnostic: { terminal }, events } = await run(body);
   assert.deepEqual([terminal.file, terminal.line, terminal.column], ["main.clj", 4, 15]);
   assert.deepEqual(events.at(-1).data.location, { component_id: "main", line: 4, column: 15 });
-  const secret = await run(body, { options: { private: true } });
+  const secret = await run(body, { events: { policy: "private" } });
   assert.equal(secret.events.at(-1).data.location, undefined);
 });

@@ -1,7 +1,7 @@
 /** The provider rows of a readiness report. */
 
 import { type Diagnostic, providerSubject } from "../../config/diagnostic.ts";
-import { boundCredentials } from "../../config/installation.ts";
+import { boundCredentials, boundVariables, oauthOf } from "../../config/installation.ts";
 import type { Host, Installation, Plan } from "../../config/plan.ts";
 
 export interface Check {
@@ -39,9 +39,7 @@ export function readiness(checks: readonly Check[]): string {
 /** A bad env file is the failure of the first provider that needs it, after its local check. */
 function attributed(failure: Diagnostic, { selections }: Plan): Diagnostic {
   if (!failure.code.startsWith("environment_file_")) return failure;
-  const needing = selections.find(({ credentials }) =>
-    Object.values(credentials).some((from) => "env" in from)
-  )!;
+  const needing = selections.find((one) => boundVariables([one]).length > 0)!;
   return {
     ...failure,
     phase: "active_preflight",
@@ -51,13 +49,11 @@ function attributed(failure: Diagnostic, { selections }: Plan): Diagnostic {
 
 function operations(installation: Installation): Operation[] {
   const { source } = installation;
-  const oauth = source === "mcp" && "oauth" in installation.transport &&
-    installation.transport.oauth;
   const needed: [Operation, unknown][] = [
     ["local", true],
     ["selection", true],
     ["credentials", boundCredentials(installation).length],
-    ["authorization", oauth],
+    ["authorization", oauthOf(installation)],
     ["connectivity", source === "mcp" || source === "llm"],
   ];
   return needed.filter(([, applies]) => applies).map(([operation]) => operation);

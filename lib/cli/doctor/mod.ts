@@ -1,6 +1,12 @@
-import { type Diagnostic, loadHost, loadPlan, openTarget, PtcError } from "../../config/mod.ts";
+import {
+  type Diagnostic,
+  diagnosticOf,
+  loadHost,
+  loadPlan,
+  openTarget,
+  PtcError,
+} from "../../config/mod.ts";
 import type { Host, Plan } from "../../config/plan.ts";
-import { diagnosticOf } from "../../host/failure.ts";
 import { type Session, startKernel } from "../../host/session.ts";
 import { giveUpPermissions } from "../../host/workers/authority.ts";
 import { ModelAccounts } from "../../kernel/model/usage.ts";

@@ -1,8 +1,8 @@
 /** `ptc host pin`: holds each mapped tool to its pin, shows what changed, and prints the new pins. */
 
 import type { SurveyedTool } from "../../../providers/mcp/survey.ts";
+import { diagnosticOf } from "../../config/diagnostic.ts";
 import type { ToolMapping } from "../../config/plan.ts";
-import { diagnosticOf } from "../../host/failure.ts";
 import type { Invocation } from "../invocation.ts";
 import { printLine, visible } from "../terminal.ts";
 import { recall } from "./pin_cache.ts";

@@ -3,15 +3,16 @@
 import type { SurveyedTool } from "../../../providers/mcp/survey.ts";
 import {
   boundCredentials,
+  boundVariables,
   loadHost,
   loadTargetHost,
   openTarget,
   PtcError,
 } from "../../config/mod.ts";
 import type { FileReference, Host, McpSelection } from "../../config/plan.ts";
+import { lookAt } from "../../host/disk.ts";
 import { Providers } from "../../host/providers.ts";
-import { lookAt } from "../../host/publish/destination.ts";
-import { type Arguments, suggestion } from "../arguments.ts";
+import { type Arguments, badArguments, suggestion } from "../arguments.ts";
 import { endAfterRefresh } from "../interruption.ts";
 import { remember } from "./pin_cache.ts";
 
@@ -31,10 +32,10 @@ export function namedHost(args: Arguments, path: string | undefined): NamedHost 
   }
   const file = path ?? USUAL_FILES.find(lookAt);
   if (file === undefined) {
-    throw new PtcError("invalid_arguments", {
-      detail: "The working folder has no ptc-project.json or ptc-host.json.",
-      remedy: "Name a project, or pass --host-config.",
-    });
+    throw badArguments(
+      "The working folder has no ptc-project.json or ptc-host.json.",
+      "Name a project, or pass --host-config.",
+    );
   }
   const target = openTarget(file);
   if (!target.project) return { host: loadHost(hostConfig ?? file), envFile };
@@ -75,7 +76,7 @@ export async function withServer<T>(
   work: (providers: Providers) => Promise<T>,
 ): Promise<T> {
   const application = { limits: host.limits, digests: null };
-  const bindsEnv = Object.values(selection.credentials).some((from) => "env" in from);
+  const bindsEnv = boundVariables([selection]).length > 0;
   const plan = { host, hostDir: host.dir, envFile: bindsEnv ? envFile : null, application };
   using _ = endAfterRefresh();
   const providers = new Providers(plan, [selection], () => {});

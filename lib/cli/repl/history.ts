@@ -1,7 +1,7 @@
 /** The scratchpad's forms from earlier sessions: one JSON string a line, for its owner only. */
 
 import { folderOf } from "../../config/files.ts";
-import { lookAt, scratchPath, systemReason } from "../../host/publish/destination.ts";
+import { lookAt, scratchPath, systemReason } from "../../host/disk.ts";
 import { printNotice } from "../terminal.ts";
 
 /** How many forms can be recalled. */

@@ -1,11 +1,12 @@
 /** `ptc repl`: opens a session, evaluates its forms, closes it, and publishes its trace. */
 
-import { diagnosticOf } from "../../host/failure.ts";
+import { diagnosticOf } from "../../config/diagnostic.ts";
 import { PREVIEW_CHARS } from "../../host/repl/mod.ts";
 import { startKernel } from "../../host/session.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Invocation } from "../invocation.ts";
-import { printNotice, renderWarning } from "../terminal.ts";
+import { renderWarning } from "../messages.ts";
+import { printNotice } from "../terminal.ts";
 import { Loop } from "./loop.ts";
 import { forbid, refuse } from "./opening.ts";
 import { jsonLinesOutput, type Output, textOutput } from "./output.ts";

@@ -2,10 +2,11 @@
 
 import { joinPath } from "../../config/files.ts";
 import type { Component, Plan } from "../../config/plan.ts";
+import { lookAt } from "../../host/disk.ts";
 import { artifactCodes } from "../../host/publish/artifacts.ts";
-import { Destination, lookAt } from "../../host/publish/destination.ts";
+import { Destination } from "../../host/publish/destination.ts";
 import { Repl } from "../../host/repl/mod.ts";
-import { atPrompt, missionPlan, scratchPlan } from "../../host/repl/plan.ts";
+import { atPrompt, missionSessionPlan, scratchPlan } from "../../host/repl/plan.ts";
 import type { Arguments } from "../arguments.ts";
 import { endAfterRefresh } from "../interruption.ts";
 import { forbid, type Opened, refuse, type Request, requirePrivateTerminal } from "./opening.ts";
@@ -78,7 +79,7 @@ async function manifestPlan(target: string, args: Arguments): Promise<Plan> {
   };
   const loaded = forInput(await loadPlan(openTarget(target), options), args);
   const plan = args.has("trace") ? await withDigests(loaded) : loaded;
-  return args.has("mission") ? missionPlan(plan, args.get("mission")!) : plan;
+  return args.has("mission") ? missionSessionPlan(plan, args.get("mission")!) : plan;
 }
 
 /** In a folder, the trace gets the name by which snapshots and the viewer find a run. */

@@ -2,6 +2,7 @@
 
 import { providerSubject, PtcError } from "../../config/diagnostic.ts";
 import type { DiagnosticCode } from "../../config/diagnostics.ts";
+import { joinPath } from "../../config/files.ts";
 import type { StdioTransport } from "../../config/installation.ts";
 import { ownDeno } from "../self.ts";
 
@@ -21,7 +22,7 @@ export interface LaunchRequest {
 /** The absolute paths of the server's folder and executable. Throws a `PtcError`. */
 export function resolveLaunch(request: LaunchRequest): { cwd: string; executable: string } {
   const { transport: { command, cwd: folder }, hostDir, launcher } = request;
-  const cwd = beneath(hostDir, folder);
+  const cwd = joinPath(hostDir, folder);
   if (!stat(cwd)?.isDirectory) {
     throw launchError("environment_unavailable", request, "transport.cwd is not a folder.");
   }
@@ -35,7 +36,7 @@ export function resolveLaunch(request: LaunchRequest): { cwd: string; executable
     ? [hostDir, cwd]
     : (Deno.env.get("PATH") ?? "").split(":").filter((entry) => entry.startsWith("/"));
   // Symlinks stay unresolved: a Python venv, or busybox, goes by the name it was started under.
-  const candidates = folders.map((entry) => beneath(entry, command));
+  const candidates = folders.map((entry) => joinPath(entry, command));
   const executable = candidates.find(isExecutable) ?? (command === "deno" ? ownDeno() : null);
   if (executable) return { cwd, executable };
   if (candidates.some(stat)) {
@@ -58,10 +59,6 @@ export function launchError(
   detail: string,
 ): PtcError {
   return new PtcError(code, { subject: providerSubject(request, "local"), detail });
-}
-
-function beneath(folder: string, path: string): string {
-  return path.startsWith("/") ? path : `${folder}/${path}`;
 }
 
 function stat(path: string): Deno.FileInfo | null {

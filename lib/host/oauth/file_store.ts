@@ -1,7 +1,7 @@
 /** The store of `ptc auth login`: one owner-only file for each grant, shared by all processes. */
 
 import { PtcError } from "../../config/diagnostic.ts";
-import { lookAt, scratchPath, systemReason } from "../publish/destination.ts";
+import { lookAt, scratchPath, systemReason } from "../disk.ts";
 import { userFolder } from "../user_folder.ts";
 import type { GrantStore } from "./options.ts";
 

@@ -2,7 +2,7 @@
 
 import { type DiagnosticParts, PtcError } from "../../config/diagnostic.ts";
 import { sha256Hex } from "../../json/mod.ts";
-import { systemReason } from "../publish/destination.ts";
+import { systemReason } from "../disk.ts";
 import { type Change, type Grant, GRANT_VERSION, isGrant } from "./grant.ts";
 import type { GrantStore } from "./options.ts";
 

@@ -1,10 +1,9 @@
 /** Where a run's trace, inspection file and result go, and what became of each. */
 
-import { type Diagnostic, diagnostic, PtcError } from "../../config/diagnostic.ts";
+import { type Diagnostic, diagnostic, diagnosticOf, PtcError } from "../../config/diagnostic.ts";
 import { joinPath } from "../../config/files.ts";
 import type { Plan } from "../../config/plan.ts";
 import { INSPECTION_SUFFIX } from "../../kernel/inspection/record.ts";
-import { diagnosticOf } from "../failure.ts";
 import { Destination, type DestinationCodes } from "./destination.ts";
 
 export type ArtifactKind = "trace" | "inspection" | "result";

@@ -11,7 +11,7 @@ import { ENVELOPE_CODES, execution, type Report, runResult } from "./envelope.ts
 const UNMASKED = "The provider worker ended before it could take credentials out of them.";
 
 /** Where the project keeps the envelope of the run `runRef`, if it keeps envelopes. */
-export function ledgerEntries(project: Project | null, runRef: string): Destination[] {
+export function projectEnvelopes(project: Project | null, runRef: string): Destination[] {
   const layout = project?.artifacts;
   if (!layout?.envelope) return [];
   const codes = { ...ENVELOPE_CODES, unavailable: "invalid_destination" } as const;

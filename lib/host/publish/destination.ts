@@ -3,6 +3,7 @@
 import { PtcError } from "../../config/diagnostic.ts";
 import type { DiagnosticCode } from "../../config/diagnostics.ts";
 import { folderOf, joinPath } from "../../config/files.ts";
+import { discard, lookAt, scratchPath, systemReason } from "../disk.ts";
 
 /** The diagnostics of one kind of artifact. */
 export interface DestinationCodes {
@@ -13,36 +14,6 @@ export interface DestinationCodes {
   /** Given when others must not be able to swap the file. */
   readonly unsafe?: DiagnosticCode;
   readonly failed: DiagnosticCode;
-}
-
-/** A name in `folder` that no artifact has, and that `.ptc-private-*` ignores. */
-export function scratchPath(folder: string): string {
-  return joinPath(folder, `.ptc-private-${crypto.randomUUID()}`);
-}
-
-/** Removes a scratch file or folder, and says whether it is gone. It never hides another failure. */
-export function discard(scratch: string): boolean {
-  try {
-    Deno.removeSync(scratch, { recursive: true });
-    return true;
-  } catch (error) {
-    return error instanceof Deno.errors.NotFound;
-  }
-}
-
-/** The facts of `path` itself, or null if nothing is there. */
-export function lookAt(path: string): Deno.FileInfo | null {
-  try {
-    return Deno.lstatSync(path);
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return null;
-    throw error;
-  }
-}
-
-/** What the operating system said, without the operation and path that Deno appends. */
-export function systemReason(error: unknown): string {
-  return String((error as Error).message).replace(/ \(os error.*/s, "");
 }
 
 /** Takes the steps of publishing, which a full disk or one without hard links refuses. */

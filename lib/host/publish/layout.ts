@@ -1,8 +1,8 @@
 /** A project's artifact folder. */
 
 import { PtcError } from "../../config/diagnostic.ts";
-import { folderOf, joinPath } from "../../config/files.ts";
-import { discard, lookAt, scratchPath, systemReason } from "./destination.ts";
+import { joinPath } from "../../config/files.ts";
+import { createFolder, lookAt, systemReason } from "../disk.ts";
 
 const FOLDERS = ["traces", "inspection", "results", "envelopes"];
 
@@ -29,14 +29,13 @@ function check(path: string): void {
 }
 
 function create(root: string): void {
-  const scratch = scratchPath(folderOf(root));
   try {
-    for (const name of FOLDERS) {
-      Deno.mkdirSync(joinPath(scratch, name), { recursive: true, mode: 0o700 });
-    }
-    Deno.renameSync(scratch, root);
+    createFolder(root, (scratch) => {
+      for (const name of FOLDERS) {
+        Deno.mkdirSync(joinPath(scratch, name), { recursive: true, mode: 0o700 });
+      }
+    });
   } catch (error) {
-    discard(scratch);
     // Another run may have created it meanwhile.
     if (!lookAt(root)) throw error;
   }

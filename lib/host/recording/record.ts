@@ -10,14 +10,10 @@ import {
   recordingLines,
 } from "../../evidence/recording/format.ts";
 import { MAX_RECORDING_BYTES } from "../../evidence/recording/tape.ts";
-import { sha256Hex, utf8Length } from "../../json/mod.ts";
+import { sha256Digest, sha256Hex, utf8Length } from "../../json/mod.ts";
 import type { RunOutcome } from "../../kernel/outcome.ts";
-import {
-  Destination,
-  type DestinationCodes,
-  scratchPath,
-  systemReason,
-} from "../publish/destination.ts";
+import { discard, scratchPath, systemReason } from "../disk.ts";
+import { Destination, type DestinationCodes } from "../publish/destination.ts";
 import type { Session } from "../session.ts";
 import type { RunRequest } from "../workers/kernel_worker.ts";
 
@@ -35,12 +31,12 @@ const CODES: DestinationCodes = {
 /** The same for two runs of one application, on the same installations and input. */
 export async function identityOf({ application, input }: Plan): Promise<string> {
   const parts = [application.digests, await sha256Hex(input.content)];
-  return `sha256:${await sha256Hex(JSON.stringify(parts))}`;
+  return await sha256Digest(JSON.stringify(parts));
 }
 
 /** How a run ended: the code of its failure, or the digest of its result. */
 export async function endingOf(outcome: RunOutcome): Promise<string> {
-  return outcome.ok ? `sha256:${await sha256Hex(outcome.result)}` : outcome.diagnostic.code;
+  return outcome.ok ? await sha256Digest(outcome.result) : outcome.diagnostic.code;
 }
 
 export class Recorded {
@@ -113,7 +109,7 @@ export class Recorded {
       }
       Deno.renameSync(scratch, this.destination.path);
     } catch (error) {
-      await Deno.remove(scratch, { recursive: true }).catch(() => {});
+      discard(scratch);
       return error instanceof PtcError ? error.diagnostic.terminal.detail : systemReason(error);
     }
   }

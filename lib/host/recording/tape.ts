@@ -21,7 +21,6 @@ export async function runOnTape(
 ): Promise<TapedOutcome> {
   const options = (timeline: Recorder | Player, descriptions: Providers["descriptions"]) => {
     const port: ProviderPort = {
-      describe: () => Promise.resolve(descriptions),
       quote: (call) => timeline.quote(call),
       call: (call) => timeline.call(call),
       cancel: (runId, callId) => timeline.cancel(runId, callId),

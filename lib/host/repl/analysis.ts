@@ -1,12 +1,11 @@
 /** The analysis profiles: fixed missions that can read captured runs, and reach nothing else. */
 
-import { PtcError } from "../../config/diagnostic.ts";
+import { diagnosticOf, PtcError } from "../../config/diagnostic.ts";
 import { orRefuse, resolvePath } from "../../config/files.ts";
 import { installedLimits } from "../../config/limits.ts";
 import { publicFacts } from "../../config/load.ts";
 import type { Plan, SnapshotSelection } from "../../config/plan.ts";
 import { domainDigest, type Json, member } from "../../json/mod.ts";
-import { diagnosticOf } from "../failure.ts";
 import { newRunRef } from "../run_ref.ts";
 import { type Kernel, startKernel } from "../session.ts";
 import { PREVIEW_CHARS, Repl, type ReplOptions } from "./mod.ts";

@@ -1,12 +1,11 @@
 /** An interactive session on the one pipeline: compile, preflight, acquire, forms, close. */
 
-import type { Diagnostic, Warning } from "../../config/diagnostic.ts";
+import { type Diagnostic, diagnosticOf, type Warning } from "../../config/diagnostic.ts";
 import type { Plan } from "../../config/plan.ts";
 import type { Usage } from "../../kernel/outcome.ts";
 import type { ProviderDescription } from "../../kernel/provider_port.ts";
 import type { FormResult, ReplSetup } from "../../kernel/repl/session.ts";
 import { atDeadline } from "../../lisp/runtime/deadline.ts";
-import { diagnosticOf } from "../failure.ts";
 import { type Kernel, Session } from "../session.ts";
 
 export type { FormResult };

@@ -1,8 +1,10 @@
 /** The plans of interactive sessions. */
 
 import { PtcError } from "../../config/diagnostic.ts";
+import { boundVariables } from "../../config/installation.ts";
 import { effectiveLimits, installedLimits, limitRows, type Limits } from "../../config/limits.ts";
 import type { Application, Input, Plan } from "../../config/plan.ts";
+import { onlyMission } from "../mission_plan.ts";
 
 /** The limits that bound a whole session, where the others bound one form or call. */
 const LIFETIME = [
@@ -24,7 +26,7 @@ export function barePlan(parts: Partial<Application>): Plan {
       contracts: { input: null, result: null },
       limits: effectiveLimits(),
       installedLimits: installedLimits(),
-      events: { policy: "normal", runId: null, traceId: null },
+      events: { policy: "normal" },
       labels: {},
       providers: [],
       override: null,
@@ -65,8 +67,8 @@ export function atPrompt(plan: Plan): Plan {
   return { ...plan, application: { ...application, limits } };
 }
 
-/** `plan` cut down to one mission, its providers, and those that they depend on. */
-export function missionPlan(plan: Plan, name: string): Plan {
+/** The plan of a session in one mission, which is private only if that mission makes it so. */
+export function missionSessionPlan(plan: Plan, name: string): Plan {
   const { application } = plan;
   const mission = application.missions.find((one) => one.name === name);
   if (!mission) {
@@ -76,29 +78,21 @@ export function missionPlan(plan: Plan, name: string): Plan {
       remedy: declared ? `Choose from: ${declared}.` : "It declares none; leave out --mission.",
     });
   }
-  const needed = plan.selections.filter(({ alias }) => mission.providers.includes(alias))
-    .flatMap(({ alias, config }) => "trace" in config ? [alias, config.trace] : [alias]);
-  const isNeeded = ({ alias }: { alias: string }) => needed.includes(alias);
-  const selections = plan.selections.filter(isNeeded);
+  const { selections, application: narrowed } = onlyMission(plan, mission);
   const readsPrivate = selections.some((one) => one.installation.data_class !== "normal");
-  const bindsEnv = selections.some(({ credentials }) =>
-    Object.values(credentials).some((from) => "env" in from)
-  );
   const policy = readsPrivate ? "private" : JSON.parse(plan.requests).policy;
   return {
     ...plan,
     application: {
-      ...application,
+      ...narrowed,
       components: [],
       entry: "",
-      missions: [mission],
       contracts: { ...application.contracts, input: null },
       events: { ...application.events, policy },
-      providers: application.providers.filter(isNeeded),
     },
     input: NO_INPUT,
     selections,
     dataClass: readsPrivate ? "private_inspection" : "normal",
-    envFile: bindsEnv ? plan.envFile : null,
+    envFile: boundVariables(selections).length ? plan.envFile : null,
   };
 }

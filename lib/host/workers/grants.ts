@@ -3,6 +3,7 @@
 import { netAddress } from "../../../providers/http.ts";
 import { modelOrigins } from "../../../providers/llm/address.ts";
 import { FileError, hostReference, joinPath, resolvePath } from "../../config/files.ts";
+import { boundVariables } from "../../config/installation.ts";
 import type { Selection } from "../../config/plan.ts";
 import type { Grant } from "./spawn.ts";
 
@@ -16,7 +17,7 @@ export function providerGrant(selections: readonly Selection[], hostDir: string)
     ),
   ];
   return {
-    env: unique(credentials.flatMap((credential) => "env" in credential ? [credential.env] : [])),
+    env: unique(boundVariables(selections)),
     net: unique(selections.flatMap(origins)),
     run: [],
     read: unique(files.flatMap((file) => readable(file, hostDir))),

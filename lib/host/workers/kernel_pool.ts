@@ -1,8 +1,8 @@
 /** One kernel worker per core, shared by every application that is open in the process. */
 
 import { getHeapStatistics } from "node:v8";
+import { diagnosticOf } from "../../config/diagnostic.ts";
 import type { RunOutcome, TraceEvent } from "../../kernel/outcome.ts";
-import { diagnosticOf } from "../failure.ts";
 import { type Kernel, type Session, startKernel } from "../session.ts";
 import type { RunRequest } from "./kernel_worker.ts";
 

@@ -58,7 +58,7 @@ const methods = {
   attach(id: number, port: MessagePort, descriptions: readonly ProviderDescription[]) {
     const opened = applications.get(id)!;
     const peer = connect<ProviderCalls>(port, {});
-    opened.providers = { port: remotePort(peer, descriptions), descriptions };
+    opened.providers = { port: remotePort(peer), descriptions };
     opened.detach = () => {
       peer.fail(new PtcError("provider_unavailable"));
       port.close();
@@ -127,12 +127,8 @@ const main = connect<{ onEvent(event: kernel.TraceEvent): void }>(
 // The main thread is still reading documents. V8 compiles our compiler now, and not after them.
 compileBundle([{ id: "a", source: '(ns a) (defn f [x] (let [y (get x "k")] {"k" (str y 1)}))' }]);
 
-function remotePort(
-  providers: Peer<ProviderCalls>,
-  descriptions: readonly ProviderDescription[],
-): ProviderPort {
+function remotePort(providers: Peer<ProviderCalls>): ProviderPort {
   return {
-    describe: () => Promise.resolve(descriptions),
     quote: (call) => providers.call("quote", call).catch(() => null),
     call: (call) => providers.call("call", call).catch(() => PROVIDERS_LOST),
     cancel: (runId, callId) => providers.send("cancel", runId, callId),

@@ -1,7 +1,6 @@
 /** Typed calls between threads. Arguments and results must survive structured cloning. */
 
-import { type Diagnostic, PtcError } from "../../config/diagnostic.ts";
-import { diagnosticOf } from "../failure.ts";
+import { type Diagnostic, diagnosticOf, PtcError } from "../../config/diagnostic.ts";
 import { Table } from "./table.ts";
 
 type Methods = Record<string, (...args: never[]) => unknown>;

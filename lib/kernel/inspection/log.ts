@@ -3,16 +3,17 @@
 import { diagnostic } from "../../config/diagnostic.ts";
 import {
   canonicalJson,
+  fitsUtf8,
   type Json,
   type JsonObject,
   parseJson,
+  sha256Digest,
   sha256Hex,
   utf8Length,
 } from "../../json/mod.ts";
 import { type Outcome, toolArguments, type Value } from "../../lisp/mod.ts";
 import { type Answer, envelope } from "../envelope.ts";
 import type { Environment } from "../environment.ts";
-import { fits } from "../exchange.ts";
 import { boundedPrints } from "../prints.ts";
 import type { WireExchange } from "../provider_port.ts";
 import type { Run } from "../run.ts";
@@ -52,7 +53,7 @@ export class InspectionLog {
     const about = { evaluation_id: id };
     const payload = { ...await sourceRecord(facts, source), program_kind: "ptc-lisp" };
     if (!this.#add("evaluation-source", about, payload)) return;
-    if (!fits(source, this.run.limits.subordinate_source_bytes)) return;
+    if (!fitsUtf8(source, this.run.limits.subordinate_source_bytes)) return;
     const { definitions } = this.run.continuations.of(environment);
     const used = new Set<string>();
     if (!bundle.check(source, { tools, definitions, onUse: (ref) => used.add(ref) }).ok) return;
@@ -114,7 +115,7 @@ export class InspectionLog {
       this.#add("execution-prints", about, { ...facts, prints, truncated }, true);
     }
     if (result !== undefined) {
-      const result_hash = `sha256:${await sha256Hex(result)}`;
+      const result_hash = await sha256Digest(result);
       const kept = this.#add("run-result", {}, { result_hash, value: parseJson(result) });
       if (kept) this.#resultLine = this.#lines.at(-1);
     }

@@ -1,7 +1,7 @@
 /** The JSON forms of values that no limit bounds, or that need not have one, for inspection records. */
 
 import type { Diagnostic } from "../../config/diagnostic.ts";
-import { type Json, type JsonObject, stringifyJson } from "../../json/mod.ts";
+import { clip, fitsUtf8, type Json, type JsonObject, stringifyJson } from "../../json/mod.ts";
 import {
   isMap,
   Keyword,
@@ -12,8 +12,6 @@ import {
   type Value,
 } from "../../lisp/mod.ts";
 import type { Unit } from "../bundles.ts";
-import { fits } from "../exchange.ts";
-import { clip } from "../prompt/shape.ts";
 
 const MAX_VALUE_BYTES = 65_536;
 const MAX_MEMBERS = 16;
@@ -22,7 +20,9 @@ const TEXT_CHARS = 4096;
 /** The JSON form of `value`, or `{"abridged": preview}` if that is too large. */
 export function abridge(value: Value): Json {
   const projected = toJson(value, MAX_VALUE_BYTES, true);
-  if (projected.ok && fits(stringifyJson(projected.json), MAX_VALUE_BYTES)) return projected.json;
+  if (projected.ok && fitsUtf8(stringifyJson(projected.json), MAX_VALUE_BYTES)) {
+    return projected.json;
+  }
   return { abridged: preview(value, TEXT_CHARS).text };
 }
 

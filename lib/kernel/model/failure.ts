@@ -2,13 +2,13 @@
 
 import { diagnostic, providerSubject } from "../../config/diagnostic.ts";
 import type { DiagnosticCode } from "../../config/diagnostics.ts";
-import { limitBreach } from "../../config/limits.ts";
+import { limitBreach, WORD_BYTES } from "../../config/limits.ts";
 import type { SelectedProvider } from "../../config/plan.ts";
 import { isJsonObject, member } from "../../json/mod.ts";
 import { preview } from "../../lisp/mod.ts";
 import { type Refusal, refusal } from "../envelope.ts";
 import { LLM_REQUEST } from "../environment.ts";
-import { providerRefusal, WORD_BYTES } from "../exchange.ts";
+import { providerRefusal } from "../exchange.ts";
 import type { CallFailure } from "../provider_port.ts";
 import type { Scope } from "../scope.ts";
 import type { BudgetRefusal } from "./budget.ts";

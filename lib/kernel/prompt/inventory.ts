@@ -2,6 +2,7 @@
 
 import type { Limits } from "../../config/limits.ts";
 import {
+  clip,
   compareUtf8,
   type Json,
   type JsonObject,
@@ -9,9 +10,9 @@ import {
   sortedKeys,
   stringifyJson,
 } from "../../json/mod.ts";
-import type { Effect, Export } from "../../lisp/api.ts";
+import type { Effect, Export } from "../../lisp/mod.ts";
 import type { CapabilityDescription } from "../provider_port.ts";
-import { clip, propertyDescriptions, schemaShape, valueShape } from "./shape.ts";
+import { propertyDescriptions, schemaShape, valueShape } from "./shape.ts";
 
 /** All that a mission holds, visible or not. */
 export interface MissionApi {

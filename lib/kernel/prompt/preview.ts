@@ -1,5 +1,6 @@
 /** How a model is shown a program's value. */
 
+import { clip } from "../../json/mod.ts";
 import {
   isMap,
   isVector,
@@ -10,7 +11,6 @@ import {
   vectorItems,
   vectorSlice,
 } from "../../lisp/core.ts";
-import { clip } from "./shape.ts";
 
 const SAMPLED_ITEMS = 3;
 const SAMPLED_ENTRIES = 64;

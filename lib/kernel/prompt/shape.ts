@@ -1,6 +1,7 @@
 /** Compact shapes for prompts, such as `{"path" :string, "head"? :int(minimum 1)}`. */
 
 import {
+  clip,
   isJsonObject,
   type Json,
   type JsonObject,
@@ -61,12 +62,6 @@ export function propertyDescriptions(schema: Json): [string, string][] {
     const { description } = flatten(child, walk, []);
     return typeof description === "string" ? [[name, description]] : [];
   });
-}
-
-/** At most `limit` UTF-16 units of `text`, ending in an ellipsis when it was longer. */
-export function clip(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
 const object = (value?: Json): JsonObject => isJsonObject(value) ? value : {};

@@ -34,16 +34,18 @@ export function formFailure(
       remedy: "",
     });
   }
-  if (fault) return withinReach(faultFailure(scope, fault, form, reporting), reporting);
+  if (fault) return withoutManifestAdvice(faultFailure(scope, fault, form, reporting), reporting);
   if (outcome.status !== "failed") return null;
   const failure = failureOf(scope.run, outcome.value);
   const terminal = { ...failure.terminal, ...reporting.redact && { detail: undefined } };
-  if (failure.code !== "explicit_failure") return withinReach({ ...failure, terminal }, reporting);
+  if (failure.code !== "explicit_failure") {
+    return withoutManifestAdvice({ ...failure, terminal }, reporting);
+  }
   return diagnostic(failure.code, { ...terminal, message: "the form called fail", remedy: "" });
 }
 
 /** `failure`, without advice to edit a manifest that does not exist. */
-export function withinReach(failure: Diagnostic, { fixedLimits }: Reporting): Diagnostic {
+export function withoutManifestAdvice(failure: Diagnostic, { fixedLimits }: Reporting): Diagnostic {
   if (!fixedLimits || !failure.terminal.remedy?.startsWith("Raise limits.")) return failure;
   const remedy = "Do less at a time. Only a session with --manifest or --project can raise limits.";
   return { ...failure, terminal: { ...failure.terminal, remedy } };

@@ -2,13 +2,12 @@
 
 import type { Diagnostic } from "../../config/diagnostic.ts";
 import type { LimitName } from "../../config/limits.ts";
-import { canonicalJson, sha256Hex } from "../../json/mod.ts";
+import { canonicalJson, fitsUtf8, sha256Digest } from "../../json/mod.ts";
 import { builtinNames } from "../../lisp/builtins/mod.ts";
 import { specialFormNames } from "../../lisp/compiler/forms/mod.ts";
 import { type LispError, toJson, type Value } from "../../lisp/mod.ts";
 import type { Compiled } from "../compile.ts";
 import type { Environment } from "../environment.ts";
-import { fits } from "../exchange.ts";
 import { published } from "../failure.ts";
 import type { RunInput } from "../input.ts";
 import { type Evaluated, evaluateWithEvents } from "../mission.ts";
@@ -18,7 +17,7 @@ import { previewText } from "../prompt/preview.ts";
 import { Run } from "../run.ts";
 import { startedData, stoppedData } from "../run_events.ts";
 import { Scope } from "../scope.ts";
-import { formFailure, type Reporting, withinReach } from "./failure.ts";
+import { formFailure, type Reporting, withoutManifestAdvice } from "./failure.ts";
 
 export interface ReplSetup
   extends Reporting, Pick<RunOptions, "runId" | "startedAt" | "trace" | "warnings"> {
@@ -170,7 +169,7 @@ export class ReplSession {
   async context(): Promise<{ text: string; hash: string }> {
     const { grants, application } = this.#run;
     const text = missionTexts(grants.missions.get(this.setup.mission!)!, application).modelContext;
-    return { text, hash: `sha256:${await sha256Hex(text)}` };
+    return { text, hash: await sha256Digest(text) };
   }
 
   /** Ends the session, as a failure if there is a `cause` or a limit has ended it already. */
@@ -199,7 +198,7 @@ export class ReplSession {
       ...NO_VALUE,
       outcome: "session_ended",
       prints,
-      failure: withinReach(this.#run.failure!.diagnostic, this.setup),
+      failure: withoutManifestAdvice(this.#run.failure!.diagnostic, this.setup),
       kind: null,
       ended: true,
       evaluationId: null,
@@ -232,7 +231,7 @@ export class ReplSession {
     const json = projected?.ok ? canonicalJson(projected.json) : null;
     return {
       ...previewText(value, this.setup.previewChars),
-      json: json !== null && fits(json, max) ? json : null,
+      json: json !== null && fitsUtf8(json, max) ? json : null,
     };
   }
 }

@@ -1,12 +1,11 @@
 /** The routes by which the shipped agent loop, and nothing else, ends a run with a diagnosis. */
 
 import { type Diagnostic, diagnostic, providerSubject } from "../../config/diagnostic.ts";
-import { isJsonObject, type Json, member, nearest } from "../../json/mod.ts";
+import { clip, isJsonObject, type Json, member, nearest } from "../../json/mod.ts";
 import { isInteger, isVector, typeName, type Value, vectorItems } from "../../lisp/mod.ts";
 import { contractFailure } from "../contracts.ts";
 import { ok } from "../envelope.ts";
 import type { EventData } from "../outcome.ts";
-import { clip } from "../prompt/shape.ts";
 import type { Run } from "../run.ts";
 import type { Route, RouteArguments } from "./route.ts";
 

@@ -2,7 +2,7 @@
 
 import { diagnostic, type DiagnosticParts } from "../../config/diagnostic.ts";
 import type { LimitName } from "../../config/limits.ts";
-import { sha256Hex, utf8Length } from "../../json/mod.ts";
+import { clip, fitsUtf8, sha256Digest, utf8Length } from "../../json/mod.ts";
 import {
   keyword,
   keywordMap,
@@ -16,13 +16,12 @@ import {
 import { placeOf } from "../bundles.ts";
 import { type Answer, malformed, ok } from "../envelope.ts";
 import type { MissionEnvironment } from "../environment.ts";
-import { encodeArguments, fits, timeLeft } from "../exchange.ts";
+import { encodeArguments, timeLeft } from "../exchange.ts";
 import { failureOf } from "../failure.ts";
 import { type Evaluated, evaluateInMission, valueLimit } from "../mission.ts";
 import { boundedPrints } from "../prints.ts";
 import { missionTexts } from "../prompt/mission_texts.ts";
 import { previewValue } from "../prompt/preview.ts";
-import { clip } from "../prompt/shape.ts";
 import type { Scope } from "../scope.ts";
 import type { Route, RouteArguments } from "./route.ts";
 
@@ -136,7 +135,7 @@ function observe(evaluated: Evaluated, previewChars: number | undefined): Value 
     const { message, terminal } = failureOf(scope.run, value);
     return failed({
       outcome: keyword(status),
-      value: inert(scope, value),
+      value: failValue(scope, value),
       "capability_failure?": value === scope.lastRefusal,
     }, { ...terminal, message, detail: terminal.detail ?? message });
   }
@@ -149,7 +148,7 @@ function observe(evaluated: Evaluated, previewChars: number | undefined): Value 
 }
 
 /** The JSON form of a `fail` value, or a preview of one that is too large or too deep. */
-function inert({ run }: Scope, value: Value): Value {
+function failValue({ run }: Scope, value: Value): Value {
   const projected = toJson(value, run.limits[valueLimit(run)], true);
   return projected.ok ? projected.json : preview(value, MAX_MESSAGE_CHARS).text;
 }
@@ -166,14 +165,14 @@ async function check(...[mission, args, scope]: Parameters<Handler>): Promise<An
   const { run } = scope;
   const { source } = args;
   if (typeof source !== "string") return malformed("source must be a string");
-  if (!fits(source, run.limits.subordinate_source_bytes)) {
+  if (!fitsUtf8(source, run.limits.subordinate_source_bytes)) {
     return notAdmitted(scope, "subordinate_source_bytes");
   }
   if (run.sourceChecks >= run.limits.subordinate_source_checks) {
     return notAdmitted(scope, "subordinate_source_checks");
   }
   run.sourceChecks++;
-  const source_hash = `sha256:${await run.timeline.inOrder(sha256Hex(source))}`;
+  const source_hash = await run.timeline.inOrder(sha256Digest(source));
   const { definitions } = run.continuations.of(mission);
   const checked = mission.bundle.check(source, { tools: mission.tools, definitions });
   const result = (problem?: Record<string, Value>) =>
