@@ -38,6 +38,17 @@ export class KeyTable {
   /** The slot of `key`, or -1. */
   find(key: Value): number {
     const { keys } = this;
+    if (!(key instanceof Keyword) || keys.length > SEARCHED || this.custom) return this.seek(key);
+    // The test of its type lets the engine compare addresses.
+    for (let slot = 0; slot < keys.length; slot++) {
+      const known = keys[slot];
+      if (typeof known === "object" && known === key) return slot;
+    }
+    return -1;
+  }
+
+  private seek(key: Value): number {
+    const { keys } = this;
     if (typeof key === "string" && key.length > 256) spend(key.length >>> 5);
     if (this.custom) {
       const rank = this.rank(key);

@@ -1,5 +1,6 @@
 import { WholeFloat } from "../../json/value.ts";
 import { LispError, wrongType } from "../runtime/errors.ts";
+import { Dict } from "./dict.ts";
 import { graphemes } from "./graphemes.ts";
 import { isMap, mapEntries, mapGet, mapSize } from "./map.ts";
 import { substring, textLength } from "./positions.ts";
@@ -41,6 +42,11 @@ export function count(value: Value, who: string): number {
 
 /** `get`: what a map, set, vector or string holds under `key`, or `undefined`. */
 export function lookup(from: Value, key: Value): Value | undefined {
+  const exact = from instanceof Dict ? from.get(key) : undefined;
+  return exact === undefined ? lookupSlowly(from, key) : exact;
+}
+
+function lookupSlowly(from: Value, key: Value): Value | undefined {
   if (!Array.isArray(from) && isMap(from)) return mapGet(from, key);
   if (from instanceof LispSet) return from.has(key) ? key : undefined;
   // Division gives floats, so a whole one serves as an index.

@@ -70,8 +70,7 @@ export class Trie<T> {
 
   private reaching(index: number): Trie<T> {
     if (index >>> this.shift <= MASK) return this;
-    const root = new Array(WIDTH);
-    root[0] = this.root;
-    return new Trie<T>(root, this.shift + BITS).reaching(index);
+    // Each change copies the root, so it is no wider than it has to be.
+    return new Trie<T>([this.root], this.shift + BITS).reaching(index);
   }
 }

@@ -26,12 +26,23 @@ export function isLong(value: number | bigint): boolean {
   return typeof value === "number" || BigInt.asIntN(64, value) === value;
 }
 
+const MODEST = 2n ** 255n;
+const MINUS_MODEST = -MODEST;
+
+/** Whether arithmetic on `value` is so cheap that measuring it would cost more. */
+function isModest(value: bigint): boolean {
+  return value < MODEST && value > MINUS_MODEST;
+}
+
 /** Applies `operation` to two integers of any size, and pays for it first. */
 function exactly(a: Value, b: Value, operation: (a: bigint, b: bigint) => bigint): LispNumber {
   const x = typeof a === "bigint" ? a : BigInt(a as number);
   const y = typeof b === "bigint" ? b : BigInt(b as number);
-  const xBits = x === a ? bigintBytes(x) * 8 : 64;
-  const yBits = y === b ? bigintBytes(y) * 8 : 64;
+  if ((typeof a === "number" || isModest(x)) && (typeof b === "number" || isModest(y))) {
+    charge(64);
+    return integer(operation(x, y));
+  }
+  const [xBits, yBits] = [bigintBytes(x) * 8, bigintBytes(y) * 8];
   charge((xBits + yBits) >>> 3);
   spend(Math.min(xBits * yBits / 65536, 1e6) >>> 0);
   const result = operation(x, y);
