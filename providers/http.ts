@@ -3,6 +3,8 @@
  * failures.
  */
 
+import { readStream } from "../lib/config/stream.ts";
+
 export type HttpFailure =
   | "refused"
   | "unresolved"
@@ -133,15 +135,9 @@ export async function readBody(
   response: { readonly body: Body },
   maxBytes: number,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  try {
-    const chunks: Uint8Array<ArrayBuffer>[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      if ((size += chunk.length) > maxBytes) throw new HttpError("too_large");
-      chunks.push(chunk);
-    }
-    return chunks.length === 1 ? chunks[0] : await new Blob(chunks).bytes();
-  } catch (error) {
+  const bytes = await readStream(response.body, maxBytes).catch((error) => {
     throw error instanceof HttpError ? error : new HttpError("broken", error);
-  }
+  });
+  if (!bytes) throw new HttpError("too_large");
+  return bytes;
 }

@@ -1,4 +1,4 @@
-/** What each provider source implements, and what the provider worker lends it. */
+/** What each provider source implements, and what the provider worker gives it. */
 
 import type { Warning } from "../lib/config/diagnostic.ts";
 import type { Limits } from "../lib/config/limits.ts";

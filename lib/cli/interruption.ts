@@ -13,6 +13,11 @@ export class Interruption {
     for (const [name, listener] of this.#listeners) Deno.addSignalListener(name, listener);
   }
 
+  /** Resolves at the signal. */
+  signalled(): Promise<void> {
+    return new Promise((resolve) => this.onSignal = () => resolve());
+  }
+
   /** `work`, or else the error as soon as the signal comes. */
   cutShort<T>(work: () => Promise<T>, error: (began: boolean) => Error): Promise<T> {
     return new Promise((resolve, reject) => {

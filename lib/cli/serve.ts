@@ -32,7 +32,10 @@ export async function execute({ args, report }: Invocation): Promise<void> {
       printNotice(`${name} ${runRef} ${renderDiagnostic(failure, args.has("verbose"))}`);
     });
     if (args.has("stdio")) {
-      await Promise.race([signalled(), serve.mcpOverStdio(service, tools, printLine)]);
+      await Promise.race([
+        new Interruption().signalled(),
+        serve.mcpOverStdio(service, tools, printLine),
+      ]);
       await service.drain();
       // The SDK writes an answer some microtasks after its run has ended.
       await pause(0);
@@ -43,7 +46,7 @@ export async function execute({ args, report }: Invocation): Promise<void> {
     const handler = serve.routes(service, tools, { token, hosts });
     const hostname = args.get("listen")?.replace(/^\[(.*)\]$/, "$1") ?? "127.0.0.1";
     const { server, url } = serve.listen(hostname, port, handler);
-    const stopping = signalled();
+    const stopping = new Interruption().signalled();
     if (!given) printLine(`PTC_SERVE_TOKEN=${token}`);
     printLine(`Serving ${[...applications.keys()].join(", ")} at ${url}`);
     await stopping;
@@ -109,11 +112,6 @@ function warn(name: string, application: Application): void {
     `warning: ${name} is private, so its values are not served, and no project keeps them\n` +
       "  fix: Serve it from a project file that sets artifacts.result.",
   );
-}
-
-/** Resolves at the first signal. A second then ends the process at once. */
-function signalled(): Promise<void> {
-  return new Promise((resolve) => new Interruption().onSignal = () => resolve());
 }
 
 function pause(ms: number): Promise<void> {

@@ -1,4 +1,4 @@
-import { openTarget } from "../config/target.ts";
+import { openTarget } from "../config/mod.ts";
 import { newToken } from "../serve/guard.ts";
 import { startViewer } from "../viewer/mod.ts";
 import { type Arguments, badArguments } from "./arguments.ts";
@@ -42,7 +42,7 @@ export async function execute({ args }: Invocation): Promise<void> {
   printLine(address);
   const opens = project.viewer.open && !given && Deno.stdout.isTerminal();
   using _browser = opens ? openBrowser(address, made !== undefined) : undefined;
-  await new Promise<void>((resolve) => interruption.onSignal = () => resolve());
+  await interruption.signalled();
   await viewer.close();
 }
 

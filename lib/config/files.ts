@@ -2,6 +2,7 @@
 
 import { decodeUtf8 } from "../json/mod.ts";
 import type { FileReference } from "./plan.ts";
+import { readStream } from "./stream.ts";
 
 const REASONS = {
   not_found: "does not exist",
@@ -89,13 +90,9 @@ export function decodeText(bytes: Uint8Array): string {
 
 /** All of standard input, if it is at most `maxBytes`. */
 export async function readStdin(maxBytes: number): Promise<Uint8Array> {
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for await (const chunk of Deno.stdin.readable) {
-    if ((size += chunk.length) > maxBytes) throw tooLarge(maxBytes);
-    chunks.push(chunk);
-  }
-  return new Blob(chunks).bytes();
+  const bytes = await readStream(Deno.stdin.readable, maxBytes);
+  if (!bytes) throw tooLarge(maxBytes);
+  return bytes;
 }
 
 /** Runs `read`, and throws what `classify` makes of a `FileError`. */

@@ -1,6 +1,6 @@
 /**
- * Loading and planning. This module loads zod, so workers import `diagnostic.ts`, `limits.ts`,
- * `files.ts` and `plan.ts` directly.
+ * Loading and planning. This module loads zod, so code that reads no document, as in a worker,
+ * imports the other files directly.
  */
 
 export * from "./diagnostic.ts";

@@ -8,6 +8,7 @@ export type { CollectionName } from "./collections.ts";
 export { EvidenceError, type EvidenceReason } from "./error.ts";
 export { type Conversation, Evidence } from "./evidence.ts";
 export { type Isolated, listFolder } from "./folder.ts";
+export { MAX_DEPTH } from "./lines.ts";
 export type { Page } from "./page.ts";
 export { brief, type RunBrief, type RunSummary, skimTrace, traceName } from "./summary.ts";
-export type { Span } from "./trace.ts";
+export type { Span, Trace } from "./trace.ts";

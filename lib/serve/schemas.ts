@@ -1,6 +1,6 @@
 import type { Application } from "../host/application.ts";
 import { type JsonObject, parseJson } from "../json/mod.ts";
-import { closeContract } from "../json/schema/contract.ts";
+import { closeContract } from "../json/schema/mod.ts";
 
 /**
  * An application's contracts as ordinary JSON Schemas, which spell out that objects are closed.

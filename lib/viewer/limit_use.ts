@@ -1,7 +1,7 @@
 /** How much of each limit a run used, as far as its trace tells. */
 
 import { type LimitName, manifestLimitRows } from "../config/limits.ts";
-import type { Trace } from "../evidence/trace.ts";
+import type { Trace } from "../evidence/mod.ts";
 import { at, entriesAt, numberAt } from "./fields.ts";
 import type { LimitUse, RunRow } from "./page/wire.ts";
 import { inFlightOf, type Step } from "./spans.ts";

@@ -2,7 +2,7 @@
 
 import { renderDiagnostic } from "../cli/messages.ts";
 import { type Diagnostic, diagnosticOf } from "../config/diagnostic.ts";
-import { MAX_DEPTH } from "../evidence/lines.ts";
+import { MAX_DEPTH } from "../evidence/mod.ts";
 import type { FormResult, Repl } from "../host/repl/mod.ts";
 import { parseJson } from "../json/mod.ts";
 import { block, LINE_CHARS } from "./blocks.ts";

@@ -1,6 +1,6 @@
 /** What a run was made of, in rows that two runs can be compared by. */
 
-import type { Trace } from "../evidence/trace.ts";
+import type { Trace } from "../evidence/mod.ts";
 import type { TraceEvent } from "../kernel/outcome.ts";
 import { at, entriesAt, flatten, listAt, textAt } from "./fields.ts";
 import type { Facts } from "./page/wire.ts";

@@ -1,6 +1,6 @@
 /** A run's evaluations and calls, placed in time. */
 
-import type { Trace } from "../evidence/trace.ts";
+import type { Trace } from "../evidence/mod.ts";
 import { LLM_REQUEST } from "../kernel/environment.ts";
 import type { EventData } from "../kernel/outcome.ts";
 import { routes } from "../kernel/routes/mod.ts";

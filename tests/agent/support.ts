@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { withDigests } from "../../lib/config/mod.ts";
 import { compile, readInput, run } from "../../lib/kernel/mod.ts";
 import { plan, stdio } from "../config/helpers.ts";
+import { sleep } from "../support/wait.ts";
 
 const LIBRARIES = ["agent.core", "agent.feedback", "agent.native", "agent.prompt", "agent.retry"]
   .concat("cap", "kernel", "llm", "result", "runtime", "workflow.event");
@@ -32,7 +33,7 @@ const TOOLS = {
 };
 
 async function put({ fails, slow }) {
-  if (slow) await new Promise((resolve) => setTimeout(resolve, 20));
+  if (slow) await sleep(20);
   return fails ? failure("timeout") : {};
 }
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { startModelServer } from "../support/model_server.ts";
+import { freePort } from "../support/port.ts";
 import { ROOT } from "../support/ptc.ts";
 import { reader, stepsOf } from "../support/walkthrough.ts";
 
@@ -18,11 +19,6 @@ function answer({ tools, messages }) {
            (fail "The orders could not be listed."))`
       : `(def reply (tool/orders.list {:status "${status}"})) (:status reply)`,
   };
-}
-
-function freePort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
 }
 
 Deno.test("the guides work as written, one after the other", async (t) => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { withEnvelope } from "../support/envelope.ts";
 import { startModelServer } from "../support/model_server.ts";
 import { application, folder, ROOT } from "../support/ptc.ts";
+import { sleep } from "../support/wait.ts";
 
 const ASK = '(tool/llm-request {"messages" [{"role" "user" "content" "hi"}]})';
 const SPIN = "(loop [] (recur))";
@@ -157,7 +158,7 @@ Deno.test("live_provider_tasks bounds the calls in flight", async () => {
   let [now, most] = [0, 0];
   const slowly = async () => {
     most = Math.max(most, ++now);
-    await new Promise((resolve) => setTimeout(resolve, 50));
+    await sleep(50);
     now--;
     return { text: "a" };
   };

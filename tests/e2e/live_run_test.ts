@@ -3,7 +3,8 @@ import { withEnvelope } from "../support/envelope.ts";
 import { startModelServer } from "../support/model_server.ts";
 import { livingProcesses } from "../support/processes.ts";
 import { finished, spawnPtc } from "../support/ptc.ts";
-import { ask, inMission, PRICED, RUN, sleep, wired, WITH_KEY } from "../support/wired.ts";
+import { sleep } from "../support/wait.ts";
+import { ask, inMission, PRICED, RUN, wired, WITH_KEY } from "../support/wired.ts";
 
 /** What a call about one digit reserves under `PRICED`: its bytes, the template and the output. */
 const RESERVED = 44 + 64 + 100;

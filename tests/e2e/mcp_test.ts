@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { livingProcesses } from "../support/processes.ts";
 import { finished, folder, ROOT, spawnPtc } from "../support/ptc.ts";
-import { until } from "../support/repl.ts";
+import { until } from "../support/wait.ts";
 
 const RUN = ["run", "ptc.json", "--host-config", "host.json"];
 const fixture = (name, ...flags) => ({

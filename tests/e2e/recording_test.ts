@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { withEnvelope } from "../support/envelope.ts";
 import { startModelServer } from "../support/model_server.ts";
 import { application, finished, folder, spawnPtc } from "../support/ptc.ts";
-import { ask, inMission, KEY, PRICED, RUN, sleep, wired, WITH_KEY } from "../support/wired.ts";
+import { sleep } from "../support/wait.ts";
+import { ask, inMission, KEY, PRICED, RUN, wired, WITH_KEY } from "../support/wired.ts";
 
 const REPLAYS = Number(Deno.env.get("REPLAYS") ?? 8);
 const RECORD = [...RUN, "--record", "rec"];

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { application, folder, ptc, spawnPtc } from "../support/ptc.ts";
-import { HOSTED, hosted, until } from "../support/repl.ts";
+import { HOSTED, hosted } from "../support/repl.ts";
+import { sleep, until } from "../support/wait.ts";
 
 const evals = (...forms) => forms.flatMap((form) => ["-e", form]);
 const records = (text) => text.trim().split("\n").map((line) => JSON.parse(line));
@@ -231,7 +232,7 @@ Deno.test("SIGINT stops one form, and SIGTERM the session, with its trace", asyn
       () => app.read("server.log").includes(i ? `{"n":${i}}` : '"stall"'),
       () => `${form} to start: ${JSON.stringify(session.seen)}`,
     );
-    await new Promise((resolve) => setTimeout(resolve, 100));
+    await sleep(100);
     session.child.kill("SIGINT");
     await session.shows("stderr", new RegExp(`(form was interrupted[^]*){${i + 1}}`));
   }

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { answerQuery, Evidence } from "../../lib/evidence/mod.ts";
 import { canonicalJson, sha256Hex, stringifyJson } from "../../lib/json/mod.ts";
-import { answer, model, sleep } from "../kernel/support.ts";
+import { answer, model } from "../kernel/support.ts";
+import { sleep } from "../support/wait.ts";
 import { capture, evalSource, record } from "./support.ts";
 
 const ask = `(tool/llm-request {"messages" [{"role" "user" "content" "hi"}]})`;

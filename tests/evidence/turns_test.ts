@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { failure as refusal, reply } from "../agent/support.ts";
-import { answer, mission, model, sleep } from "../kernel/support.ts";
+import { answer, mission, model } from "../kernel/support.ts";
+import { sleep } from "../support/wait.ts";
 import { evidenceOf } from "./support.ts";
 
 /** Runs `body` against a model that answers with `respond(request, turn)`. */

@@ -6,6 +6,7 @@ import { FLAGS } from "../../scripts/build/runtime.ts";
 import { withBundle } from "../../scripts/bundle.ts";
 import { startModelServer } from "../support/model_server.ts";
 import { finished, folder } from "../support/ptc.ts";
+import { sleep } from "../support/wait.ts";
 import { CERTIFICATE, startFront } from "./front.ts";
 import { answer } from "./ledger.js";
 
@@ -144,7 +145,7 @@ async function survivors(dir, patienceMs) {
   for (const deadline = Date.now() + patienceMs;;) {
     const pids = readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && isThere(pid));
     if (!pids.length || Date.now() > deadline) return pids.map(Number);
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    await sleep(20);
   }
 }
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { answer, failure, never, run, server, sleep, turns } from "./support.ts";
+import { sleep } from "../support/wait.ts";
+import { answer, failure, never, run, server, turns } from "./support.ts";
 
 const N = { type: "object", properties: { n: { type: "integer" } }, required: ["n"] };
 const inMission = (source, tools, limits) =>

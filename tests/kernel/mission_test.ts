@@ -1,15 +1,6 @@
 import assert from "node:assert/strict";
-import {
-  answer,
-  component,
-  mission,
-  never,
-  run,
-  server,
-  sleep,
-  turns,
-  valueOf,
-} from "./support.ts";
+import { sleep } from "../support/wait.ts";
+import { answer, component, mission, never, run, server, turns, valueOf } from "./support.ts";
 
 const brief = (results) => results.map(({ outcome, kind, value }) => kind ?? `${outcome} ${value}`);
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { answer, failure, model, never, run, server, sleep, valueOf } from "./support.ts";
+import { sleep } from "../support/wait.ts";
+import { answer, failure, model, never, run, server, valueOf } from "./support.ts";
 
 const ask = (more = "") =>
   `(tool/llm-request {"messages" [{"role" "user" "content" "hi"}] ${more}})`;

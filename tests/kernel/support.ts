@@ -42,7 +42,6 @@ export const failure = (reason, more) => (
   { ok: false, kind: "provider_error", reason, retryable: true, dispatch: "unknown", ...more }
 );
 export const never = () => new Promise(() => {});
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const selected = (alias, source, more) => ({
   alias,

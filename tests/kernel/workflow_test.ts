@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { REAL_TIME } from "../../lib/kernel/timeline.ts";
 import * as kernel from "../../lib/kernel/mod.ts";
+import { sleep } from "../support/wait.ts";
 import {
   answer,
   application,
@@ -10,7 +11,6 @@ import {
   never,
   run,
   server,
-  sleep,
   valueOf,
 } from "./support.ts";
 

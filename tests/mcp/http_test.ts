@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { createServer as createNodeServer } from "node:http";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { createServer } from "../../fixtures/servers/official_sdk.ts";
-import { how, http, official, open, refusal, root, until } from "./support.ts";
+import { freePort } from "../support/port.ts";
+import { ROOT } from "../support/ptc.ts";
+import { how, http, official, open, refusal, until } from "./support.ts";
 
 const WRITE = { effect: "write" };
 const SSE = { headers: { "content-type": "text/event-stream" } };
@@ -50,11 +52,6 @@ function legacy(onCall, onProbe = () => new Response("No session", { status: 400
 
 const calls = (server) => server.seen.filter(({ method }) => method === "tools/call");
 
-function freePort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
-}
-
 for (const [protocol, spoken] of [["auto", "2026-07-28"], ["2025-11-25", "2025-11-25"]]) {
   Deno.test(`a server on the official SDK answers over HTTP in ${spoken}`, async () => {
     const handler = createMcpHandler(createServer);
@@ -84,7 +81,7 @@ Deno.test("server-everything answers over HTTP, also after a restart", async () 
   async function start() {
     const child = new Deno.Command(Deno.execPath(), {
       args: ["eval", code],
-      cwd: root,
+      cwd: ROOT,
       env: { PORT: `${port}` },
       stdout: "null",
       stderr: "null",
@@ -297,6 +294,6 @@ Deno.test("a name that does not resolve has its own code", { ignore: !canUnshare
     console.log((await refusal(http("https://mcp.invalid"), ["get"])).code);`;
   const args = ["-rn", Deno.execPath(), "eval", code];
   const env = { NO_PROXY: "*", no_proxy: "*" };
-  const { stdout } = await new Deno.Command("unshare", { args, env, cwd: root }).output();
+  const { stdout } = await new Deno.Command("unshare", { args, env, cwd: ROOT }).output();
   assert.equal(new TextDecoder().decode(stdout).trim(), "provider_endpoint_name_unresolved");
 });

@@ -3,7 +3,8 @@ import { prepareLaunch } from "../../lib/host/launch/mod.ts";
 import { selfCommand } from "../../lib/host/self.ts";
 import { sha256Hex } from "../../lib/json/mod.ts";
 import { livingProcesses } from "../support/processes.ts";
-import { open, refusal, root, scripted, stdio, tempDir, until } from "./support.ts";
+import { ROOT } from "../support/ptc.ts";
+import { open, refusal, scripted, stdio, tempDir, until } from "./support.ts";
 
 const running = (pid) => livingProcesses().has(Number(pid));
 
@@ -44,7 +45,7 @@ for (const [signal, whole] of [["SIGINT"], ["SIGTERM"], ["SIGKILL"], ["SIGKILL",
       import { open } from "${import.meta.resolve("./support.ts")}";
       const server = await open(${JSON.stringify(stubborn(dir.path))}, ["pid"]);
       console.log(String((await server.value("pid")).pid));`;
-    const options = { args: ["eval", code], cwd: root, stdout: "piped", detached: true };
+    const options = { args: ["eval", code], cwd: ROOT, stdout: "piped", detached: true };
     const owner = new Deno.Command(Deno.execPath(), options).spawn();
     const { value } = await owner.stdout.getReader().read();
     const pids = [Number(new TextDecoder().decode(value)), ...helpers(dir.path)];
@@ -62,7 +63,7 @@ Deno.test("a server gets exactly the compatibility names, the locale and its bin
     const transport = stdio("env", [], { env, inherit_environment });
     let text = "";
     const exited = Promise.withResolvers();
-    prepareLaunch({ alias: "srv", transport, hostDir: root, launcher: null }).start(
+    prepareLaunch({ alias: "srv", transport, hostDir: ROOT, launcher: null }).start(
       { DENO_V8_FLAGS: "two\nlines", UNDECLARED: "x" },
       { onStdout: (chunk) => text += new TextDecoder().decode(chunk), onExit: exited.resolve },
     );

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { denoRun, how, official, open, root, tempDir } from "./support.ts";
+import { ROOT } from "../support/ptc.ts";
+import { denoRun, how, official, open, tempDir } from "./support.ts";
 
 Deno.test("server-filesystem writes, reads and refuses", async () => {
   using dir = tempDir();
@@ -40,7 +41,7 @@ Deno.test("server-memory keeps what it is told, in the file that a binding names
 
 for (const protocol of ["2026-07-28", "2025-11-25"]) {
   Deno.test(`a server on the official SDK answers in ${protocol}`, async () => {
-    const transport = denoRun(`${root}/fixtures/servers/official_sdk.ts`, [], { protocol });
+    const transport = denoRun(`${ROOT}/fixtures/servers/official_sdk.ts`, [], { protocol });
     await using server = await open(transport, ["add"]);
     assert.equal(server.facts.protocol, `mcp-${protocol}`);
     assert.notEqual(server.facts.server_info_hash, null);

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { pinOf } from "../../providers/mcp/catalog.ts";
-import { denoRun, logged, open, refusal, root, scripted, stdio, tempDir } from "./support.ts";
+import { ROOT } from "../support/ptc.ts";
+import { denoRun, logged, open, refusal, scripted, stdio, tempDir } from "./support.ts";
 
-const OFFICIAL_SDK = `${root}/fixtures/servers/official_sdk.ts`;
+const OFFICIAL_SDK = `${ROOT}/fixtures/servers/official_sdk.ts`;
 
 Deno.test("an older server is reached whatever it does with the probe", async () => {
   await Promise.all(["error", "null-id", "silent", "exit"].map(async (habit) => {

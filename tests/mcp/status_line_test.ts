@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { statusLineSender } from "../../providers/mcp/oauth/status_line.ts";
-import { root, until } from "./support.ts";
+import { ROOT } from "../support/ptc.ts";
+import { sleep } from "../support/wait.ts";
+import { until } from "./support.ts";
 
 const [cert, key] = ["crt", "key"].map((suffix) =>
-  Deno.readTextFileSync(`${root}/fixtures/servers/loopback_test.${suffix}`)
+  Deno.readTextFileSync(`${ROOT}/fixtures/servers/loopback_test.${suffix}`)
 );
 const OK = "HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok";
 const HANG_UP = null;
@@ -24,7 +26,7 @@ function rawServer(...answers) {
         if (piece === HANG_UP) return connection.close();
         const bytes = new TextEncoder().encode(piece);
         for (let at = 0; at < bytes.length;) at += await connection.write(bytes.subarray(at));
-        await new Promise((resolve) => setTimeout(resolve, 5));
+        await sleep(5);
       }
     }
   }
@@ -61,7 +63,7 @@ Deno.test("a connection is used again, and large bodies cross it whole", async (
   using server = rawServer([OK], [...chunked, "\r\n0\r\n\r\n"], [OK]);
   for (const expected of ["ok", large, "ok"]) {
     assert.equal(await (await server.post(`${"x".repeat(500_000)}END`)).text(), expected);
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    await sleep(20);
   }
   assert.equal(server.seen.connections, 1);
   assert.match(server.seen.last, /^POST \/mcp\?a=1 HTTP\/1.1\r\n[^]*\r\n\r\nx{500000}END$/);
@@ -70,13 +72,13 @@ Deno.test("a connection is used again, and large bodies cross it whole", async (
 Deno.test("a request is sent once when a reused connection dies under it", async () => {
   using server = rawServer([OK], [HANG_UP], [OK, HANG_UP], [OK]);
   await (await server.post()).text();
-  await new Promise((resolve) => setTimeout(resolve, 20));
+  await sleep(20);
   await assert.rejects(server.post(), { reason: "broken", sent: true });
   assert.deepEqual([server.seen.connections, server.seen.requests], [1, 2]);
   // One that was closed while idle is not tried.
   await (await server.post()).text();
   await until(() => server.seen.closed === 2, "the server to hang up");
-  await new Promise((resolve) => setTimeout(resolve, 50));
+  await sleep(50);
   assert.equal(await (await server.post()).text(), "ok");
 });
 

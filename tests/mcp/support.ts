@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { fileURLToPath } from "node:url";
 import { effectiveLimits } from "../../lib/config/limits.ts";
 import { prepareLaunch } from "../../lib/host/launch/mod.ts";
 import { check } from "../../providers/mcp/mod.ts";
-
-export const root = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
+import { ROOT } from "../support/ptc.ts";
+import { untilWithin } from "../support/wait.ts";
 
 /** A decoded stdio transport. */
 export function stdio(command, args = [], rest = {}) {
@@ -26,11 +25,11 @@ export function stdio(command, args = [], rest = {}) {
 export const denoRun = (script, args = [], rest = {}) =>
   stdio(Deno.execPath(), ["run", "-A", "--quiet", script, ...args], rest);
 
-export const SCRIPTED = `${root}/fixtures/servers/scripted.ts`;
+export const SCRIPTED = `${ROOT}/fixtures/servers/scripted.ts`;
 export const scripted = (flags = [], rest = {}) => denoRun(SCRIPTED, flags, rest);
 
 export const official = (name) =>
-  `${root}/node_modules/@modelcontextprotocol/server-${name}/dist/index.js`;
+  `${ROOT}/node_modules/@modelcontextprotocol/server-${name}/dist/index.js`;
 
 /** A decoded Streamable HTTP transport. */
 export const http = (endpoint, rest = {}) => ({
@@ -47,7 +46,7 @@ export const http = (endpoint, rest = {}) => ({
  * each its mapping's particulars; the public name is the upstream one behind `t.`.
  */
 export async function open(transport, tools, options = {}) {
-  const { secrets = {}, hostDir = root, signal = new AbortController().signal } = options;
+  const { secrets = {}, hostDir = ROOT, signal = new AbortController().signal } = options;
   const given = Array.isArray(tools) ? tools.map((name) => [name, {}]) : Object.entries(tools);
   const mappings = given.map(([name, rest]) => [
     name,
@@ -128,9 +127,4 @@ export function tempDir() {
 /** The messages that a scripted server logged. */
 export const logged = (file) => Deno.readTextFileSync(file).trim().split("\n").map(JSON.parse);
 
-export async function until(condition, what) {
-  for (const deadline = Date.now() + 15_000; !await condition();) {
-    assert.ok(Date.now() < deadline, `still waiting for ${what}`);
-    await new Promise((resolve) => setTimeout(resolve, 10));
-  }
-}
+export const until = untilWithin(15_000);

@@ -1,6 +1,7 @@
 /** The official conformance suite. Needs npm, and on Linux `unshare` and `ip`. */
 
-import { root, tempDir } from "../mcp/support.ts";
+import { tempDir } from "../mcp/support.ts";
+import { ROOT } from "../support/ptc.ts";
 import { run } from "../support/run.ts";
 
 const SUITE = "@modelcontextprotocol/conformance";
@@ -38,8 +39,8 @@ Deno.test("the client conforms", { ignore: Deno.build.os !== "linux" }, async (t
   using dir = tempDir();
   await run("npm", ["install", "--prefix", dir.path, `${SUITE}@${VERSION}`]);
   for (const [scenario, revision] of [...SCENARIOS, ...AUTH_SCENARIOS]) {
-    const client = `"${Deno.execPath()}" run -A -c "${root}/deno.json" ` +
-      `"${root}/tests/mcp/conformance/${scenario.startsWith("auth/") ? "oauth_" : ""}client.ts"`;
+    const client = `"${Deno.execPath()}" run -A -c "${ROOT}/deno.json" ` +
+      `"${ROOT}/tests/mcp/conformance/${scenario.startsWith("auth/") ? "oauth_" : ""}client.ts"`;
     // The suite listens on every interface, so it gets a network of its own.
     await test.step(`${scenario} in ${revision}`, () =>
       run("unshare", [

@@ -1,7 +1,8 @@
 /** Needs Python 3.10 or later, and PyPI. */
 
 import assert from "node:assert/strict";
-import { open, root, stdio, tempDir } from "../mcp/support.ts";
+import { open, stdio, tempDir } from "../mcp/support.ts";
+import { ROOT } from "../support/ptc.ts";
 import { run } from "../support/run.ts";
 
 const SDKS = {
@@ -15,7 +16,7 @@ for (const [revision, packages] of Object.entries(SDKS)) {
     using dir = tempDir();
     await run("python3", ["-m", "venv", dir.path]);
     await run(`${dir.path}/bin/pip`, ["install", "--quiet", ...packages]);
-    const transport = stdio(`${dir.path}/bin/python`, [`${root}/fixtures/servers/python_sdk.py`]);
+    const transport = stdio(`${dir.path}/bin/python`, [`${ROOT}/fixtures/servers/python_sdk.py`]);
     await using server = await open(transport, ["successor"]);
     const { payload } = await server.call("successor", '{"n":9223372036854775806}');
     assert.match(payload, /\b9223372036854775807\b/);

@@ -5,8 +5,10 @@
  */
 
 import assert from "node:assert/strict";
+import { freePort } from "../support/port.ts";
 import { folder, ROOT } from "../support/ptc.ts";
 import { ask, askInVain, never, open } from "../llm/setup.ts";
+import { sleep } from "../support/wait.ts";
 
 const REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const FILES = [
@@ -41,11 +43,6 @@ async function download() {
   );
 }
 
-function freePort(): number {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
-}
-
 async function start(command: string, args: string[], healthUrl: string, env = {}) {
   const child = new Deno.Command(command, { args, env, stdout: "null", stderr: "null" }).spawn();
   const stop = async () => void (child.kill(), await child.status);
@@ -53,7 +50,7 @@ async function start(command: string, args: string[], healthUrl: string, env = {
     const response = await fetch(healthUrl).catch(() => null);
     await response?.body?.cancel();
     if (response?.ok) return { [Symbol.asyncDispose]: stop };
-    await new Promise((resolve) => setTimeout(resolve, 100));
+    await sleep(100);
   }
   await stop();
   assert.fail(`${command} did not start`);

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { startModelServer } from "../support/model_server.ts";
 import { PTC } from "../support/ptc.ts";
-import { PRICED, RUN, sleep, wired, WITH_KEY } from "../support/wired.ts";
+import { sleep } from "../support/wait.ts";
+import { PRICED, RUN, wired, WITH_KEY } from "../support/wired.ts";
 
 const AGENT = '(return (agent.core/run-value "task" {"max_turns" 3}))';
 const SLOW = [

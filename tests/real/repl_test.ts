@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { application, folder, PTC } from "../support/ptc.ts";
-import { HOSTED, hosted, until } from "../support/repl.ts";
+import { HOSTED, hosted } from "../support/repl.ts";
+import { until } from "../support/wait.ts";
 
 const HISTORY = "cache/ptc/repl-history";
 

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { application, ROOT, spawnPtc } from "../support/ptc.ts";
+import { untilWithin } from "../support/wait.ts";
 
 export const TOKEN = "test-token";
 export const SPIN = "(loop [i 0] (recur (inc i)))";
@@ -52,12 +53,7 @@ export function project(...kept: string[]) {
   };
 }
 
-export async function until(condition: () => unknown): Promise<void> {
-  for (const end = Date.now() + 20_000; !await condition();) {
-    if (Date.now() > end) throw new Error(`Gave up waiting for ${condition}`);
-    await new Promise((resolve) => setTimeout(resolve, 10));
-  }
-}
+export const until = untilWithin(20_000);
 
 /** Starts `ptc serve` on a free port of 127.0.0.1. An empty `token` lets it make one. */
 export async function serve(cwd: string, args: string[], token = TOKEN) {

@@ -41,13 +41,3 @@ export function hosted(manifest = {}) {
     },
   };
 }
-
-/** Waits until `probe` gives something true, and returns that. */
-export async function until(probe, describe = () => String(probe)) {
-  for (const deadline = Date.now() + 30_000; Date.now() < deadline;) {
-    const found = await probe();
-    if (found) return found;
-    await new Promise((resolve) => setTimeout(resolve, 20));
-  }
-  throw new Error(`Gave up waiting for ${await describe()}`);
-}

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { denoDir, folder, PTC } from "./ptc.ts";
+import { sleep } from "./wait.ts";
 
 export type Step = { file: string; content: string } | { command: string; shown: string };
 
@@ -68,7 +69,7 @@ export async function reader() {
     [status, cwd] = [Number(code), dir];
     const matches = () => patternOf(shown).test(home.read(log));
     const deadline = Date.now() + (command.endsWith("&") ? START_MS : 0);
-    while (!matches() && Date.now() < deadline) await new Promise((done) => setTimeout(done, 25));
+    while (!matches() && Date.now() < deadline) await sleep(25);
     const report = `$ ${command}\n${
       home.read(log)
     }(status ${status}) but the page shows:\n${shown}`;

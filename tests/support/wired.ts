@@ -62,5 +62,3 @@ export const ask = (text) => `(llm/request {"messages" [{"role" "user" "content"
 
 /** The Lisp form that evaluates `source` in the mission. */
 export const inMission = (source) => `(kernel/eval-source "default" ${JSON.stringify(source)})`;
-
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

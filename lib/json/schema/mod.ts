@@ -6,6 +6,6 @@
  * pairs for `uniqueItems`, and quotes submitted keys and values in its errors.
  */
 
-export { compileContract } from "./contract.ts";
+export { closeContract, compileContract } from "./contract.ts";
 export { type Author, compileSchema, type PatternMatcher, type Validator } from "./compile.ts";
 export { describeViolation, SchemaError, type Violation } from "./violation.ts";
