@@ -75,6 +75,8 @@ async function measure(
     };
   }
   const found = await race(contestants, JSON.parse(byHand()));
+  // A short run is lost in the spread of start-up times, but is no quicker cold than warm.
+  if (empty) found.cold = Math.max(found.cold, found.warm);
   return { ...found, sandbox: Math.min(found.monty, found.quickjs) };
 }
 
