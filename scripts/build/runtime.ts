@@ -14,5 +14,11 @@ export const FLAGS: readonly string[] = [
   "--allow-all",
 ];
 
+/**
+ * Deno caches only what V8 compiled while loading. This makes that everything, which saves an agent
+ * run a tenth of its time. A compiled binary has no cache, and would only lose by it.
+ */
+const EAGER = "--v8-flags=--no-lazy";
+
 /** The shell function `start`. */
-export const START: string = start.replace("@FLAGS@", FLAGS.join(" "));
+export const START: string = start.replace("@FLAGS@", [...FLAGS, EAGER].join(" "));
