@@ -4,8 +4,8 @@ import { diagnostic, providerSubject } from "../config/diagnostic.ts";
 import { type Json, parseJson } from "../json/mod.ts";
 import { SchemaError } from "../json/schema/mod.ts";
 import { LispError, type ToolCall } from "../lisp/mod.ts";
+import { type Admitted, type Answer, type Refusal, refusal } from "./answer.ts";
 import { violationRows } from "./contracts.ts";
-import { type Admitted, type Answer, type Refusal, refusal } from "./envelope.ts";
 import type { Capability } from "./environment.ts";
 import {
   abandoned,

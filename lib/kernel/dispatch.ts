@@ -13,8 +13,8 @@ import {
   type ToolCall,
   type Value,
 } from "../lisp/mod.ts";
+import { type Admitted, type Answer, envelope, type Refusal } from "./answer.ts";
 import { admitToolCall } from "./capability.ts";
-import { type Admitted, type Answer, envelope, type Refusal } from "./envelope.ts";
 import { LLM_REQUEST } from "./environment.ts";
 import { admitModelCall } from "./model/call.ts";
 import type { EventData } from "./outcome.ts";

@@ -5,7 +5,7 @@ import { fitsUtf8, type Json, type JsonObject, parseJson, stringifyJson } from "
 import { type Author, compileSchema, type Validator } from "../json/schema/mod.ts";
 import { retainedSize, toolArguments, type ToolCall, type Value } from "../lisp/mod.ts";
 import { matchesPattern } from "../lisp/regex/mod.ts";
-import { malformed, type Refusal, type Success } from "./envelope.ts";
+import { malformed, type Refusal, type Success } from "./answer.ts";
 import type { Call, CallFailure, CallResult } from "./provider_port.ts";
 import type { Scope } from "./scope.ts";
 import type { Timer } from "./timeline.ts";

@@ -54,7 +54,9 @@ export type Counts = Readonly<Record<string, number>>;
 export type Money = { readonly currency: "USD"; readonly microunits: number };
 
 export type TokenUsage = {
+  /** Cached tokens included. */
   readonly input?: number;
+  /** Reasoning tokens included. */
   readonly output?: number;
   readonly cache_creation?: number;
   readonly cache_read?: number;

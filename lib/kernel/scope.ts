@@ -2,7 +2,7 @@
 
 import type { LimitName } from "../config/limits.ts";
 import type { LispError, Value } from "../lisp/mod.ts";
-import type { Refusal } from "./envelope.ts";
+import type { Refusal } from "./answer.ts";
 import type { Environment } from "./environment.ts";
 import type { Run } from "./run.ts";
 import { Waits } from "./waiting.ts";

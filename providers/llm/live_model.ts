@@ -9,13 +9,14 @@ import {
   type LlmResponse,
   type OutputLimit,
 } from "../../lib/kernel/model/request.ts";
+import { tokenUsage } from "../../lib/kernel/model/usage.ts";
 import type { Call, CallResult, ModelUsage, Quote } from "../../lib/kernel/provider_port.ts";
 import type { Provider } from "../provider.ts";
 import { type MaxPrice, MIN_RESPONSES_TOKENS } from "./adapters.ts";
 import { complete, type Connection } from "./complete.ts";
 import { ModelError } from "./failure.ts";
 import { dearestCost } from "./prices.ts";
-import { present, toTokens, tryParse } from "./response.ts";
+import { present, tryParse } from "./response.ts";
 import { parseForAdapter } from "./wire.ts";
 
 /** Input tokens that a request's bytes do not show: a chat template, and Claude's tool prompt. */
@@ -105,7 +106,7 @@ export function liveModel(
     const response = present<LlmResponse>({
       ...outcome,
       output_limit: outcome.finish_reason === "length" ? cap : undefined,
-      tokens: usage && toTokens(usage),
+      tokens: usage && tokenUsage(usage),
     });
     return { ok: true, payload: stringifyJson(response as JsonObject), usage };
   }

@@ -72,13 +72,13 @@ export const check: Check<LlmSelection> = (selection, context) =>
     const cap = await checkContract(selection, target, context.limits.llm_request_output_tokens);
     const ceiling = responseCeiling(selection, context.limits);
     return {
-      acquire: (lent) =>
+      acquire: (acquiring) =>
         about(selection, "credentials", async () => {
-          const secret = installation.credential && lent.credential(installation.credential);
+          const secret = installation.credential && acquiring.credential(installation.credential);
           const access = await resolveAccess(target, installation, secret);
           const budgeted = context.limits.llm_cost_microusd !== null;
           const connection = { selection, target, access, tariff, budgeted, ceiling };
-          return liveModel(connection, cap, maskingParts(lent.mask, access));
+          return liveModel(connection, cap, maskingParts(acquiring.mask, access));
         }),
     };
   });

@@ -2,8 +2,7 @@
 
 import type { LanguageModelV4GenerateResult } from "@ai-sdk/provider";
 import { isJsonObject, type Json, JsonError, parseJson } from "../../lib/json/mod.ts";
-import type { LlmResponse, Tokens, ToolCall } from "../../lib/kernel/model/request.ts";
-import type { ModelUsage } from "../../lib/kernel/provider_port.ts";
+import type { LlmResponse, ToolCall } from "../../lib/kernel/model/request.ts";
 import { packReasoning } from "./reasoning.ts";
 import type { Route } from "./routes.ts";
 import { dig, type Wire } from "./wire.ts";
@@ -78,17 +77,4 @@ export function toResponse(
     reasoning: packReasoning(route, result.content, answer.body),
     finish_reason: FINISH_REASONS[result.finishReason.unified] ?? "other",
   });
-}
-
-/** Usage as programs see it; undefined when nothing is known. */
-export function toTokens(usage: ModelUsage): Tokens | undefined {
-  const microunits = usage.costMicrousd;
-  const tokens = present<Tokens>({
-    input: usage.input,
-    output: usage.output,
-    cache_creation: usage.cacheCreation,
-    cache_read: usage.cacheRead,
-    total_cost: microunits === undefined ? undefined : { currency: "USD", microunits },
-  });
-  return Object.keys(tokens).length ? tokens : undefined;
 }

@@ -1,5 +1,6 @@
 /** A session whose tools are mapped and checked, and calls to those tools. */
 
+import { WORD_BYTES } from "../../lib/config/limits.ts";
 import type { McpSelection } from "../../lib/config/plan.ts";
 import {
   canonicalJson,
@@ -50,7 +51,7 @@ export async function connect(
   const budget = requestBudget(config.timeout_ms);
   const maxBytes = Math.min(
     config.max_result_bytes * WIRE_FACTOR + WIRE_SLACK_BYTES,
-    context.limits.provider_heap_words * 8,
+    context.limits.provider_heap_words * WORD_BYTES,
   );
 
   async function invoke(

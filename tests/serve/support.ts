@@ -98,3 +98,27 @@ export async function serve(cwd: string, args: string[], token = TOKEN) {
     [Symbol.asyncDispose]: async () => void await stop(),
   };
 }
+
+export const HOST = ["--host-config", "host.json"];
+export const INFO = { name: "test", version: "1" };
+export const MCP = {
+  accept: "application/json, text/event-stream",
+  "content-type": "application/json",
+};
+
+export const counter = {
+  ...application(`(if (neg? (:n input)) (fail "hidden reason") {:next (inc (:n input))})`, {
+    input: { value: { n: 0 } },
+    contracts: { input_schema: { path: "in.json" }, result_schema: { path: "out.json" } },
+  }),
+  "in.json": {
+    description: "Adds one.",
+    type: "object",
+    properties: { n: { type: "integer" } },
+    required: ["n"],
+  },
+  "out.json": { type: "object", properties: { next: { type: "integer" } } },
+};
+
+export const toolCall = (name, args) =>
+  `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"${name}","arguments":${args}}}`;

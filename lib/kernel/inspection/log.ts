@@ -12,7 +12,7 @@ import {
   utf8Length,
 } from "../../json/mod.ts";
 import { type Outcome, toolArguments, type Value } from "../../lisp/mod.ts";
-import { type Answer, envelope } from "../envelope.ts";
+import { type Answer, envelope } from "../answer.ts";
 import type { Environment } from "../environment.ts";
 import { boundedPrints } from "../prints.ts";
 import type { WireExchange } from "../provider_port.ts";

@@ -4,8 +4,8 @@ import type { SelectedProvider } from "../../config/plan.ts";
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from "../../json/mod.ts";
 import { SchemaError, type Validator } from "../../json/schema/mod.ts";
 import type { ToolCall } from "../../lisp/mod.ts";
+import { type Admitted, type Answer, malformed, type Refusal, refusal } from "../answer.ts";
 import { violationRows } from "../contracts.ts";
-import { type Admitted, type Answer, malformed, type Refusal, refusal } from "../envelope.ts";
 import { LLM_REQUEST, type Model } from "../environment.ts";
 import {
   abandoned,

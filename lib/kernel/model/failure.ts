@@ -6,7 +6,7 @@ import { limitBreach, WORD_BYTES } from "../../config/limits.ts";
 import type { SelectedProvider } from "../../config/plan.ts";
 import { isJsonObject, member } from "../../json/mod.ts";
 import { preview } from "../../lisp/mod.ts";
-import { type Refusal, refusal } from "../envelope.ts";
+import { type Refusal, refusal } from "../answer.ts";
 import { LLM_REQUEST } from "../environment.ts";
 import { providerRefusal } from "../exchange.ts";
 import type { CallFailure } from "../provider_port.ts";

@@ -1,6 +1,7 @@
 /** The provider-neutral model request and response. */
 
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.ts";
+import type { TokenUsage } from "../outcome.ts";
 import type { CapabilityDescription } from "../provider_port.ts";
 
 /** What every model offers. {@linkcode requestProblem} stands in for an input schema. */
@@ -61,16 +62,6 @@ export type OutputLimit = {
   bindings: ("configured" | "adapter_default" | "model_output_limit")[];
 };
 
-export type Tokens = {
-  /** Cached tokens included. */
-  input?: number;
-  /** Reasoning tokens included. */
-  output?: number;
-  cache_creation?: number;
-  cache_read?: number;
-  total_cost?: { currency: "USD"; microunits: number };
-};
-
 export type LlmResponse = {
   /** Absent from the answer to a `schema` request, which has `structured_output` instead. */
   content?: string;
@@ -81,7 +72,7 @@ export type LlmResponse = {
   finish_reason?: "stop" | "length" | "tool_calls" | "content_filter" | "other";
   /** Present when `finish_reason` is `length`. */
   output_limit?: OutputLimit;
-  tokens?: Tokens;
+  tokens?: TokenUsage;
 };
 
 /** Gives what is wrong with the value at `place`, in words that repeat nothing of it. */

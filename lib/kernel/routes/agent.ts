@@ -3,8 +3,8 @@
 import { type Diagnostic, diagnostic, providerSubject } from "../../config/diagnostic.ts";
 import { clip, isJsonObject, type Json, member, nearest } from "../../json/mod.ts";
 import { isInteger, isVector, typeName, type Value, vectorItems } from "../../lisp/mod.ts";
+import { ok } from "../answer.ts";
 import { contractFailure } from "../contracts.ts";
-import { ok } from "../envelope.ts";
 import type { EventData } from "../outcome.ts";
 import type { Run } from "../run.ts";
 import type { Route, RouteArguments } from "./route.ts";

@@ -13,8 +13,8 @@ import {
   type ToolCall,
   type Value,
 } from "../../lisp/mod.ts";
+import { type Answer, malformed, ok } from "../answer.ts";
 import { placeOf } from "../bundles.ts";
-import { type Answer, malformed, ok } from "../envelope.ts";
 import type { MissionEnvironment } from "../environment.ts";
 import { encodeArguments, timeLeft } from "../exchange.ts";
 import { failureOf } from "../failure.ts";

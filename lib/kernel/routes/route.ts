@@ -1,7 +1,7 @@
 /** Reserved routes: the `tool/…` names that the kernel answers itself. */
 
 import type { ToolCall, Value } from "../../lisp/mod.ts";
-import type { Answer } from "../envelope.ts";
+import type { Answer } from "../answer.ts";
 import type { Scope } from "../scope.ts";
 
 /** A call's argument map by string key. The values are as the program made them, not JSON. */

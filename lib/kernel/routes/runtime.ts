@@ -2,8 +2,8 @@
 
 import { type Json, type JsonObject, parseJson } from "../../json/mod.ts";
 import { Keyword, keyword, keywordMap, toJson, toolArguments, type Value } from "../../lisp/mod.ts";
+import { type Answer, malformed, ok, refusal } from "../answer.ts";
 import { violationRows } from "../contracts.ts";
-import { type Answer, malformed, ok, refusal } from "../envelope.ts";
 import type { Capability } from "../environment.ts";
 import { valueLimit } from "../mission.ts";
 import type { EventData, Usage } from "../outcome.ts";

@@ -1,16 +1,30 @@
 import { float } from "../../json/value.ts";
-import { LispError, wrongType } from "../runtime/errors.ts";
-import { spend } from "../runtime/machine.ts";
-import type { Builtin } from "../runtime/native.ts";
-import { MapBuilder } from "../values/dict.ts";
-import { Keyword, keyword } from "../values/keyword.ts";
-import { isNumber, truthy, typeName } from "../values/kinds.ts";
-import { isMap, keywordMap, mapEntries, mapGet, mapSize } from "../values/map.ts";
-import { preview } from "../values/print.ts";
-import { count, items } from "../values/seq.ts";
-import { LispSet, setOf } from "../values/set.ts";
-import type { LispMap, Value } from "../values/types.ts";
-import { isVector, vectorSlice } from "../values/vector.ts";
+import {
+  type Builtin,
+  count,
+  isMap,
+  isNumber,
+  isVector,
+  items,
+  Keyword,
+  keyword,
+  keywordMap,
+  LispError,
+  type LispMap,
+  LispSet,
+  MapBuilder,
+  mapEntries,
+  mapGet,
+  mapSize,
+  preview,
+  setOf,
+  spend,
+  truthy,
+  typeName,
+  type Value,
+  vectorSlice,
+  wrongType,
+} from "../core.ts";
 
 const MAX_SCANNED = 1_000;
 const MAX_KEYS = 100;

@@ -1,11 +1,16 @@
 import type { Export } from "../api.ts";
 import { specialForm, specialFormNames } from "../compiler/forms/mod.ts";
-import { wrongType } from "../runtime/errors.ts";
-import { machine, spend } from "../runtime/machine.ts";
-import { type Builtin, callForms } from "../runtime/native.ts";
-import { keyword } from "../values/keyword.ts";
-import { keywordMap } from "../values/map.ts";
-import { Sym, type Value } from "../values/types.ts";
+import {
+  type Builtin,
+  callForms,
+  keyword,
+  keywordMap,
+  spend,
+  Sym,
+  type Value,
+  wrongType,
+} from "../core.ts";
+import { machine } from "../runtime/machine.ts";
 import { allBuiltins, findDeclaration } from "./mod.ts";
 import { record } from "./output.ts";
 

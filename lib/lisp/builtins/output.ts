@@ -1,7 +1,5 @@
-import { impure, machine } from "../runtime/machine.ts";
-import type { Builtin } from "../runtime/native.ts";
-import { preview } from "../values/print.ts";
-import type { Value } from "../values/types.ts";
+import { type Builtin, impure, preview, type Value } from "../core.ts";
+import { machine } from "../runtime/machine.ts";
 
 /** Characters in one printed entry, and in all of an evaluation's. */
 const MAX_ENTRY = 8_000;

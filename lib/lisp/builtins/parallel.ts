@@ -1,12 +1,22 @@
-import { callable, pending, requirePausable } from "../runtime/call.ts";
-import { BranchFailure, LispError } from "../runtime/errors.ts";
+import {
+  BranchFailure,
+  type Builtin,
+  callable,
+  chargeItems,
+  hold,
+  items,
+  LispError,
+  pending,
+  preview,
+  requirePausable,
+  type Result,
+  type Steps,
+  tick,
+  type Value,
+} from "../core.ts";
 import { Exit } from "../runtime/host.ts";
-import { chargeItems, hold, machine, tick } from "../runtime/machine.ts";
-import type { Builtin } from "../runtime/native.ts";
+import { machine } from "../runtime/machine.ts";
 import { Task } from "../runtime/task.ts";
-import { preview } from "../values/print.ts";
-import { items } from "../values/seq.ts";
-import type { Result, Steps, Value } from "../values/types.ts";
 import { findBuiltin } from "./mod.ts";
 
 const DEFAULT_WORKERS = 8;

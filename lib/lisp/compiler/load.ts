@@ -1,5 +1,7 @@
-// Turns emitted source into a function. V8 optimizes code that runs often, in memory that grows with
-// the square of its size and cannot be limited, so large routines are kept from it.
+/**
+ * Turns emitted source into a function. V8 optimizes code that runs often, in memory that grows
+ * with the square of its size and cannot be limited, so large routines are kept from it.
+ */
 
 import { LispError } from "../runtime/errors.ts";
 import { FUEL, machine, spend } from "../runtime/machine.ts";

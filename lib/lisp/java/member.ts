@@ -1,4 +1,4 @@
-// Declaring Java members, and taking their arguments the way Clojure passes them.
+/** Declaring Java members, and taking their arguments the way Clojure passes them. */
 
 import { type Builtin, isNumber, LispError, mention, type Value } from "../core.ts";
 import { toDouble } from "../builtins/scalars/arguments.ts";

@@ -1,4 +1,4 @@
-// The static members of Integer, Long, Double, Float, Boolean and Character.
+/** The static members of Integer, Long, Double, Float, Boolean and Character. */
 
 import { parseDouble } from "../builtins/scalars/parsing.ts";
 import { character } from "../builtins/scalars/strings.ts";

@@ -1,4 +1,6 @@
-// The members of String, which count UTF-16 units, and the few of Object and List that share names.
+/**
+ * The members of String, which count UTF-16 units, and the few of Object and List that share names.
+ */
 
 import { format } from "../builtins/scalars/format.ts";
 import { Regex } from "../builtins/scalars/regex_value.ts";

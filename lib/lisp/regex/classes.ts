@@ -1,4 +1,4 @@
-// Java's named character classes and anchors, as JavaScript source.
+/** Java's named character classes and anchors, as JavaScript source. */
 
 import { charSet, escapeCode, type Node } from "./tree.ts";
 

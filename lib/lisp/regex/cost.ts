@@ -1,5 +1,7 @@
-// An upper bound on the steps a backtracking engine takes to try a match at one position.
-// V8's engine cannot be interrupted, so it is given only searches whose bound is small.
+/**
+ * An upper bound on the steps a backtracking engine takes to try a match at one position. V8's
+ * engine cannot be interrupted, so it is given only searches whose bound is small.
+ */
 
 import { TEXT_START } from "./classes.ts";
 import { children, maskTable, type Node, NON_ASCII, type Repeat } from "./tree.ts";

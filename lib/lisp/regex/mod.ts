@@ -1,4 +1,4 @@
-// Regular expressions with Java's syntax and meaning, whose searches always end.
+/** Regular expressions with Java's syntax and meaning, whose searches always end. */
 
 import { limitSteps, Matcher } from "./matcher.ts";
 import { type Dialect, parsePattern } from "./parse.ts";

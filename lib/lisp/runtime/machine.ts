@@ -10,7 +10,7 @@ const JOINED_PER_LOOK = 16_000_000;
 const LONG_TEXT = 1024;
 
 /** The registers of whichever evaluation is running. Between evaluations nothing is limited. */
-export class Machine {
+class Machine {
   evaluation: Evaluation | undefined = undefined;
   fuel = FUEL;
   /** Bytes that may be charged before live data is counted again. */

@@ -1,4 +1,6 @@
-// Finds the least key of a map that changes between looks, as a worklist does, in logarithmic time.
+/**
+ * Finds the least key of a map that changes between looks, as a worklist does, in logarithmic time.
+ */
 
 import { charge, spend } from "../runtime/machine.ts";
 import type { Dict } from "./dict.ts";

@@ -1,5 +1,7 @@
-// Splits text into the characters that a reader sees. `Intl.Segmenter` is slow to load and to run,
-// so it is left the scripts whose rules are not written out here.
+/**
+ * Splits text into the characters that a reader sees. `Intl.Segmenter` is slow to load and to run,
+ * so it is left the scripts whose rules are not written out here.
+ */
 
 import { chargeItems, spend } from "../runtime/machine.ts";
 

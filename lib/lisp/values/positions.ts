@@ -1,4 +1,4 @@
-// Clojure-named string functions count graphemes, and JavaScript counts UTF-16 units.
+/** Clojure-named string functions count graphemes, and JavaScript counts UTF-16 units. */
 
 import { chargeText, spend } from "../runtime/machine.ts";
 import { graphemes, isSimpleText, simplePrefix } from "./graphemes.ts";

@@ -1,4 +1,4 @@
-// Sorts many strings by one character at a time, several times faster than comparing them.
+/** Sorts many strings by one character at a time, several times faster than comparing them. */
 
 import { spend } from "../runtime/machine.ts";
 

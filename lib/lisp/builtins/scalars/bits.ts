@@ -1,4 +1,4 @@
-// Bit operations work on 64-bit two's complement integers, as on the JVM.
+/** Bit operations work on 64-bit two's complement integers, as on the JVM. */
 
 import { type Builtin, integer, isInteger, type Value, wrongType } from "../../core.ts";
 import { isLong } from "./numbers.ts";

@@ -1,5 +1,7 @@
-// Java rounds a float's shortest decimal spelling half up, so 1.005 gives 1.01 where `toFixed`,
-// which rounds the binary value, gives 1.00. These take a finite `x` that is not negative.
+/**
+ * Java rounds a float's shortest decimal spelling half up, so 1.005 gives 1.01 where `toFixed`,
+ * which rounds the binary value, gives 1.00. These take a finite `x` that is not negative.
+ */
 
 /** The digits of `x`, and how many of them come before the point. */
 function spell(x: number | bigint): [string, number] {

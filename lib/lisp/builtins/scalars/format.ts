@@ -1,4 +1,4 @@
-// The format strings of java.util.Formatter.
+/** The format strings of java.util.Formatter. */
 
 import {
   type Builtin,

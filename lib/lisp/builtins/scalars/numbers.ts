@@ -1,4 +1,6 @@
-// Arithmetic on the number forms of lib/json/value.ts. Integers never overflow or become floats.
+/**
+ * Arithmetic on the number forms of lib/json/value.ts. Integers never overflow or become floats.
+ */
 
 import {
   charge,

@@ -1,4 +1,4 @@
-// Building, trimming and searching strings, within the evaluation's limits.
+/** Building, trimming and searching strings, within the evaluation's limits. */
 
 import { chargeText, slice, spend } from "../../core.ts";
 import { JAVA_WHITESPACE } from "../../regex/mod.ts";

@@ -87,7 +87,7 @@ function definition(once: boolean): Analyzer {
 }
 
 /** Records the aliases of `[namespace :as alias :refer [names]]` specs. Nothing is loaded. */
-export function addAliases(specs: readonly Form[], scope: Scope): void {
+function addAliases(specs: readonly Form[], scope: Scope): void {
   const { aliases } = scope.unit;
   for (const written of specs) {
     const spec = written.type === "quote" ? written.form : written;

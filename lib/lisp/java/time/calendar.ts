@@ -1,5 +1,7 @@
-// The proleptic Gregorian calendar on day numbers, which count from 1970-01-01. Plain integers
-// cover Java's whole range of years, and are many times faster than Temporal's objects.
+/**
+ * The proleptic Gregorian calendar on day numbers, which count from 1970-01-01. Plain integers
+ * cover Java's whole range of years, and are many times faster than Temporal's objects.
+ */
 
 export const SECOND = 1e9;
 export const DAY = 86_400 * SECOND;

@@ -1,4 +1,4 @@
-// The instance methods of java.time and java.util.Date.
+/** The instance methods of java.time and java.util.Date. */
 
 import { type Builtin, integer, type Value } from "../../core.ts";
 import { javaInt, javaLong, member, outOfDomain, wrongClass } from "../member.ts";

@@ -1,4 +1,4 @@
-// The fixed text formats: ISO 8601 as Java reads it, and the English dates of java.util.Date.
+/** The fixed text formats: ISO 8601 as Java reads it, and the English dates of java.util.Date. */
 
 import { digitsValue } from "../../builtins/scalars/parsing.ts";
 import { spend } from "../../core.ts";

@@ -1,4 +1,4 @@
-// DateTimeFormatter patterns, with English names.
+/** DateTimeFormatter patterns, with English names. */
 
 import { chargeText, isInteger, spend, type Value } from "../../core.ts";
 import { outOfDomain, wrongClass } from "../member.ts";

@@ -1,4 +1,4 @@
-// The constructors, static methods and constants of java.time and java.util.Date.
+/** The constructors, static methods and constants of java.time and java.util.Date. */
 
 import { type Builtin, now, type Value } from "../../core.ts";
 import {
