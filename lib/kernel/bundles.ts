@@ -63,6 +63,7 @@ export async function compileCode(
       file: unit?.file ?? undefined,
       ...placeOf(cause.error, list),
       ...cause.code === "unknown_namespace" && libraryRemedy(cause),
+      ...adviceRemedy(cause),
       cause,
     });
   }
@@ -75,6 +76,17 @@ function libraryRemedy({ componentId, error }: BundleError): DiagnosticParts | u
   return {
     remedy: `In the manifest, add "${id}" to the dependencies of ${componentId}, and list ` +
       `{"library": "${id}"} beside it.`,
+  };
+}
+
+/** What to write instead, when the name is one that Clojure has. */
+function adviceRemedy({ error }: BundleError): DiagnosticParts | undefined {
+  const { advice } = error.details;
+  if (typeof advice !== "string") return undefined;
+  return {
+    message: "a component uses a form that PTC-Lisp does not support",
+    detail: error.message.replace(`; ${advice}`, ""),
+    remedy: `${advice[0].toUpperCase()}${advice.slice(1)}.`,
   };
 }
 

@@ -24,6 +24,13 @@ Deno.test("a compile error has its span, and for the terminal its file and sourc
   assert.deepEqual([file, line, column, excerpt], ["app/main.clj", 3, 12, `  (str "é" nope))`]);
 });
 
+Deno.test("the remedy for a left-out form is what to write instead", async () => {
+  const { message, terminal } = await refused("(try 1)");
+  assert.match(message, /does not support/);
+  assert.equal(terminal.detail, "try is not available in PTC-Lisp");
+  assert.match(terminal.remedy, /^Check values first/);
+});
+
 Deno.test("a component graph that is not closed, unique and acyclic is refused", async () => {
   const main = component("main", "(ns main) (defn run [x] x)");
   const cases = [

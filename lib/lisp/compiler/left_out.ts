@@ -40,6 +40,5 @@ const LEFT_OUT: readonly (readonly [names: string, advice: string])[] = [
 
 /** What to write instead of `name`, if it is a name that was left out on purpose. */
 export function leftOutAdvice(name: string): string | undefined {
-  const row = LEFT_OUT.find(([names]) => names.split(" ").includes(name));
-  return row && `${name} is not available in PTC-Lisp; ${row[1]}`;
+  return LEFT_OUT.find(([names]) => names.split(" ").includes(name))?.[1];
 }

@@ -52,9 +52,14 @@ function unknown(name: string, at: Span, scope: Scope): LispError {
   const known = !namespace || isBuiltinNamespace(namespace) ||
     cells.some((cell) => namespaceOf(cell) === namespace);
   const kind = name[0] === "." ? "unsupported_method" : known ? "unbound_var" : "unknown_namespace";
-  const advice = unit.hidden(name) ?? leftOutAdvice(name) ??
-    (specialForm(name) && `${name} is a special form, not a value; wrap its use in a fn`);
-  if (advice) return unit.source.error(at, kind, advice, { name });
+  const hidden = unit.hidden(name);
+  if (hidden) return unit.source.error(at, kind, hidden, { name });
+  const leftOut = leftOutAdvice(name);
+  const advice = leftOut ?? (specialForm(name) && "wrap its use in a fn");
+  if (advice) {
+    const fault = leftOut ? "is not available in PTC-Lisp" : "is a special form, not a value";
+    return unit.source.error(at, kind, `${name} ${fault}; ${advice}`, { name, advice });
+  }
   const shown = name.slice(0, 128);
   const message = known ? `${shown} is not defined` : `${shown} is in no available namespace`;
   const prefix = namespace && known && isBuiltinNamespace(namespace) ? namespace : undefined;
