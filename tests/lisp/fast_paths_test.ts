@@ -70,6 +70,17 @@ Deno.test("rows of several shapes merge as each would alone", () => {
   );
 });
 
+Deno.test("two spellings merged onto a third are both kept, in either order", async () => {
+  const source = `[(merge {"a_b" 1} {:a-b 2 :a_b 3}) (merge {"a_b" 1} {:a_b 3 :a-b 2})
+                   (merge {:a-b 1} {"a-b" 2 "a_b" 3}) (merge {:a-b 1} {"a_b" 3 "a-b" 2})]`;
+  assert.equal(await printed(source), `[${Array(4).fill('{:a-b 2 "a_b" 3}').join(" ")}]`);
+});
+
+Deno.test("NaN is one key at any size, and leaves the other keys in order", async () => {
+  const source = "[(map #(count (set (repeat % ##NaN))) [2 100]) (vec (set [5 ##NaN 3 4.0]))]";
+  assert.equal(await printed(source), "[[1 1] [3 4.0 5 ##NaN]]");
+});
+
 Deno.test("a version of a growing map does not see what a sibling added", async () => {
   const source = `(let [base (reduce #(assoc %1 %2 %2) {} (range 50))
                         one (assoc base :a 1 :b 2 :c 3)

@@ -67,7 +67,11 @@ function rank(value: Value): number {
 /** The order in which maps and sets iterate. It extends {@linkcode compare} to any two values. */
 export function keyOrder(a: Value, b: Value): number {
   const result = natural(a, b, keyOrder);
-  if (result !== undefined) return result === 0 && isNumber(a) ? rank(a) - rank(b) : result;
+  if (result === 0 && isNumber(a)) {
+    // NaN is level with every number, which is no order. It goes after them.
+    return sign(Number.isNaN(a), Number.isNaN(b)) || rank(a) - rank(b);
+  }
+  if (result !== undefined) return result;
   if (isMap(a) && isMap(b)) return compareVectors(mapEntries(a), mapEntries(b), keyOrder);
   if (a instanceof LispSet && b instanceof LispSet) {
     return compareVectors(a.members(), b.members(), keyOrder);

@@ -55,7 +55,8 @@ export class KeyTable {
       return rank < 0 ? -1 : this.order![rank];
     }
     if (keys.length > SEARCHED) return (this.index ??= new KeyIndex(keys)).find(key);
-    return isAtom(key) ? keys.indexOf(key) : search(keys, key);
+    if (!isAtom(key)) return search(keys, key);
+    return Number.isNaN(key) ? keys.findIndex(Number.isNaN) : keys.indexOf(key);
   }
 
   /** Gives the next slot to a key that has none. */

@@ -4,7 +4,8 @@ import { existingKeyword } from "../../values/keyword.ts";
 
 /**
  * The key of `map` that the `key` of `added` replaces: itself, or else another spelling of it, under
- * which a lookup would go on finding the old value. No key of `added` replaces another.
+ * which a lookup would go on finding the old value. No key of `added` replaces another, so of two
+ * that could replace one entry only the closer spelling does.
  */
 export function replacedKey(map: Dict, added: Dict, key: Value): Value | undefined {
   let found = mapFindKey(map, key);
@@ -13,8 +14,9 @@ export function replacedKey(map: Dict, added: Dict, key: Value): Value | undefin
     // Two strings are two names, as they are in JSON.
     found = key.includes("_") ? existingKeyword(key.replaceAll("_", "-")) : undefined;
   }
-  const replaces = found !== undefined && map.get(found) !== undefined;
-  return replaces && added.get(found!) === undefined ? found : undefined;
+  if (found === undefined || map.get(found) === undefined) return undefined;
+  const closest = mapFindKey(added, found);
+  return closest === undefined || closest === key ? found : undefined;
 }
 
 /** `map` with `value` in place of the entry at `old`, in the spelling that both keys find. */
