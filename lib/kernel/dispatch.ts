@@ -4,6 +4,7 @@ import { diagnostic } from "../config/diagnostic.ts";
 import { WORD_BYTES } from "../config/limits.ts";
 import { isJsonObject } from "../json/mod.ts";
 import {
+  Allowance,
   type EvaluateOptions,
   Keyword,
   LispError,
@@ -90,8 +91,9 @@ function admitRouteCall(route: Route, scope: Scope, call: ToolCall): Admitted {
 
 function routeArguments(map: LispMap): RouteArguments {
   if (isJsonObject(map)) return map;
+  const entries = new Allowance().run(() => mapEntries(map)) ?? [];
   return Object.fromEntries(
-    mapEntries(map).map(([key, value]) => [
+    entries.map(([key, value]) => [
       key instanceof Keyword ? key.underscored ?? key.name : key,
       value,
     ]).filter(([key]) => typeof key === "string"),

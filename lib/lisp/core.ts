@@ -17,6 +17,7 @@ export * from "./values/compare.ts";
 export * from "./values/print.ts";
 export * from "./runtime/errors.ts";
 export {
+  Allowance,
   charge,
   chargeItems,
   chargeJoined,

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { compileBundle, retainedSize, toJson } from "../../lib/lisp/mod.ts";
+import { compileBundle, preview, retainedSize, toJson } from "../../lib/lisp/mod.ts";
 import { evaluate, LIMITS, show } from "./run.ts";
 
 const brief = { limits: { ...LIMITS, timeoutMs: 60 } };
@@ -186,4 +186,23 @@ Deno.test("a very long function runs however often it is called, but such a loop
     `(defn g [] 1) (defn f [x] (+ x (sum [${steps}]))) (reduce (fn [x _] (f x)) 0 (range 120))`;
   assert.equal(await show(source), "72000");
   assert.equal(await show(`(defn g [] 1) (dotimes [_ 2] ${steps})`), "error invalid_form");
+});
+
+// These two keys are told apart by :z at once, but ordered by :a, which never ends.
+const SLOW_KEYS = `(for [z [1 2]] {:z z :a ${SHARED}})`;
+
+Deno.test("a result whose members take too long to order is refused, and previewed as left out", async () => {
+  const value = await valueOf(`(set ${SLOW_KEYS})`);
+  assert.equal(toJson(value, 1000).reason, "too_large");
+  assert.deepEqual(preview(value), { text: "...", truncated: true });
+});
+
+Deno.test("counting a map's unsorted values is bounded, within its evaluation and after", async () => {
+  const listing = `(let [big (fn [] (reduce (fn [v _] {:a v :b v}) 1 (range 10)))]
+    (vals (zipmap (for [i (range 400)] [(big) (mod (* i 199) 401)]) (range))))`;
+  assert.ok(retainedSize([await valueOf(listing)], 1_000_000) > 1_000_000);
+  assert.equal(
+    await show(`(let [v ${listing}] (loop [] (count v) (recur)))`, brief),
+    "error timeout",
+  );
 });

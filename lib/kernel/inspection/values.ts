@@ -3,6 +3,7 @@
 import type { Diagnostic } from "../../config/diagnostic.ts";
 import { clip, fitsUtf8, type Json, type JsonObject, stringifyJson } from "../../json/mod.ts";
 import {
+  Allowance,
   isMap,
   Keyword,
   mapEntries,
@@ -28,7 +29,7 @@ export function abridge(value: Value): Json {
 
 /** A map with each member abridged by itself, so that a large one does not hide the others. */
 export function abridgeMembers(map: Value): JsonObject {
-  const entries = isMap(map) ? mapEntries(map) : undefined;
+  const entries = isMap(map) ? new Allowance().run(() => mapEntries(map)) : undefined;
   if (!entries || entries.length > MAX_MEMBERS) return { abridged: preview(map, TEXT_CHARS).text };
   const name = (key: Value) =>
     key instanceof Keyword ? key.name : typeof key === "string" ? key : preview(key, 64).text;

@@ -2,6 +2,7 @@
 
 import { clip } from "../../json/mod.ts";
 import {
+  Allowance,
   isMap,
   isVector,
   keywordMap,
@@ -31,8 +32,9 @@ export function previewValue(value: Value, chars: number): Value {
 /** The same preview, for a person. */
 export function previewText(value: Value, chars: number): { text: string; truncated: boolean } {
   let { text, truncated } = preview(value, chars);
-  const keys = truncated && chars >= MIN_CHARS_FOR_KEYS ? sampleKeys(value) : [];
-  if (keys.length > 0) {
+  const wantsKeys = truncated && chars >= MIN_CHARS_FOR_KEYS;
+  const keys = wantsKeys ? new Allowance().run(() => sampleKeys(value)) : undefined;
+  if (keys?.length) {
     const line = clip(`\nsampled keys: ${keys.join(" ")}`, chars >> 2);
     text = preview(value, chars - line.length).text + line;
   }

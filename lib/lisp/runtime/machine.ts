@@ -31,6 +31,8 @@ class Machine {
   synchronous = false;
   /** When compiling outside an evaluation must end, by `performance.now()`. */
   compileEnd = Infinity;
+  /** What bounds the work that is being done outside an evaluation. */
+  allowance: Allowance | undefined = undefined;
 }
 
 export const machine: Machine = new Machine();
@@ -40,10 +42,36 @@ export const ABANDON: unique symbol = Symbol("abandon");
 
 /** Looks at the clock. Throws once the deadline has passed. */
 export function refuel(): void {
+  const used = FUEL - machine.fuel;
   machine.fuel = FUEL;
   if (machine.evaluation) machine.evaluation.checkClock();
+  else if (machine.allowance && (machine.allowance.units -= used) < 0) throw machine.allowance;
   else if (performance.now() > machine.compileEnd) {
     throw new LispError("timeout", "compiling took too long; split the source into smaller parts");
+  }
+}
+
+/** Keys are sorted only when read, which may be after their evaluation, where no deadline holds. */
+export class Allowance {
+  units: number;
+
+  /** Enough to sort keys of `bytes` in all. */
+  constructor(bytes = 0) {
+    this.units = Math.max(bytes, 1_000_000) * 64;
+  }
+
+  /** The result of `work`, or `undefined` if it needs more than is left, or more stack. */
+  run<T>(work: () => T): T | undefined {
+    if (machine.evaluation || machine.allowance) return work();
+    machine.allowance = this;
+    try {
+      return work();
+    } catch (thrown) {
+      if (thrown === this || thrown instanceof RangeError) return undefined;
+      throw thrown;
+    } finally {
+      machine.allowance = undefined;
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 import { WholeFloat } from "../../json/value.ts";
-import { charge, chargeText, spend } from "../runtime/machine.ts";
+import { Allowance, charge, chargeText, spend } from "../runtime/machine.ts";
 import { Keyword } from "./keyword.ts";
 import { isNumber } from "./kinds.ts";
 import { asDict } from "./map.ts";
@@ -158,11 +158,14 @@ export function display(value: Value): string {
  * A rendering of any value in at most `chars` characters. A value that does not fit whole loses
  * items and depth before it loses its end, so that its shape stays visible.
  */
-export function preview(
-  value: Value,
-  chars = 200,
-  quoted = true,
-): { text: string; truncated: boolean } {
+export function preview(value: Value, chars = 200, quoted = true): Preview {
+  return new Allowance().run(() => shortened(value, chars, quoted)) ??
+    { text: "...".slice(0, chars), truncated: true };
+}
+
+type Preview = { text: string; truncated: boolean };
+
+function shortened(value: Value, chars: number, quoted: boolean): Preview {
   let bounds: PrintBounds = { chars, items: Infinity, depth: 64, string: Infinity };
   for (let items = Math.max(32, chars >> 4);; items >>= 1) {
     const printer = new Printer(bounds, quoted);

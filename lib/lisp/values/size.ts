@@ -1,5 +1,5 @@
 import { WholeFloat } from "../../json/value.ts";
-import { spend, withoutLimits } from "../runtime/machine.ts";
+import { Allowance, machine, spend } from "../runtime/machine.ts";
 import { Dict } from "./dict.ts";
 import { FEW_KEYS, KeyTable } from "./key_table.ts";
 import { Keyword } from "./keyword.ts";
@@ -38,6 +38,7 @@ class Sizer {
   readonly seen = new Set<unknown>();
   /** The long strings and integers of each size: how many differ, and the further references. */
   readonly shared = new Map<number, { distinct: number; repeats: number }>();
+  private allowance: Allowance | undefined;
   private readonly pending: object[] = [];
   private readonly shortTexts = new Set<string>();
   /** V8 keeps one copy of each property name, so naming a string here frees its equal copies. */
@@ -113,12 +114,26 @@ class Sizer {
     } else this.openInstance(part);
   }
 
+  /** Listing the items lets go of their map. What cannot be listed fits no limit. */
+  private addListing(listing: Listing): void {
+    const { room } = machine;
+    // A charge must not start another count.
+    machine.room = 1 << 29;
+    try {
+      const items = (this.allowance ??= new Allowance(this.limit)).run(() => listing.items());
+      if (items) this.add(items);
+      else this.bytes += this.limit + 1;
+    } finally {
+      machine.room = room;
+    }
+  }
+
   private openInstance(part: object): void {
     this.bytes += HEADER;
     if (part instanceof WholeFloat) return;
     if (part instanceof Dict) this.addAll(part.base, part.table, part.changes);
     else if (part instanceof Keyword || part instanceof Sym) this.bytes += part.name.length;
-    else if (part instanceof Listing) this.add(withoutLimits(() => part.items()));
+    else if (part instanceof Listing) this.addListing(part);
     else if (part instanceof Vec) this.addAll(part.base, part.back, part.front);
     else if (part instanceof Trie) this.add(part.root);
     else if (part instanceof LispSet) this.add(part.dict);

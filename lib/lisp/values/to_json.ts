@@ -6,6 +6,7 @@ import {
   WholeFloat,
 } from "../../json/value.ts";
 import type { ArgumentProjection, Projection } from "../api.ts";
+import { Allowance } from "../runtime/machine.ts";
 import { Keyword } from "./keyword.ts";
 import { isInteger, typeName } from "./kinds.ts";
 import { asDict, isMap } from "./map.ts";
@@ -36,7 +37,9 @@ class Projector {
 
   project(value: Value): Projection {
     try {
-      return { ok: true, json: this.convert(value) };
+      const json = new Allowance(this.maxBytes).run(() => this.convert(value));
+      if (json !== undefined) return { ok: true, json };
+      return this.refuse("too_large", "its keys or set members are too large to put in order");
     } catch (thrown) {
       if (isJsonObject(thrown)) return thrown as Refusal;
       throw thrown;
