@@ -45,10 +45,10 @@ export async function execute({ args, report }: Invocation): Promise<void> {
     const token = given || serve.newToken();
     const handler = serve.routes(service, tools, { token, hosts });
     const hostname = args.get("listen")?.replace(/^\[(.*)\]$/, "$1") ?? "127.0.0.1";
-    const { server, url } = serve.listen(hostname, port, handler);
+    const server = await serve.listen(hostname, port, handler);
     const stopping = new Interruption().signalled();
     if (!given) printLine(`PTC_SERVE_TOKEN=${token}`);
-    printLine(`Serving ${[...applications.keys()].join(", ")} at ${url}`);
+    printLine(`Serving ${[...applications.keys()].join(", ")} at ${server.url}`);
     await stopping;
     // A refused connection, unlike a 503, is one that a load balancer may safely try elsewhere.
     const closed = server.shutdown();

@@ -27,7 +27,7 @@ export async function execute({ args }: Invocation): Promise<void> {
   const guarded = hostname === EVERYWHERE || project.viewer.private;
   const made = !given && guarded ? newToken() : undefined;
   const port = portOf(args) ?? project.viewer.port;
-  const viewer = startViewer(target, project, { hostname, port, token: given ?? made });
+  const viewer = await startViewer(target, project, { hostname, port, token: given ?? made });
   using interruption = new Interruption();
 
   const url = `http://${LOOPBACK}:${viewer.port}/`;

@@ -43,14 +43,3 @@ export function selfCommand(): string[] {
   const flags = ["--no-config", "--no-lock", "--no-prompt", "--allow-run", "--allow-env"];
   return [deno, "run", ...flags, entryUrl("launcher").href];
 }
-
-/**
- * A compiled binary ignores `--unstable-no-legacy-abort`, so its server warns that a request's
- * signal also aborts after the response. Nothing of ours listens by then.
- */
-export function muteLegacyAbortNotice(): void {
-  const { warn } = console;
-  console.warn = (...words) => {
-    if (!String(words[0]).includes("--unstable-no-legacy-abort")) warn(...words);
-  };
-}

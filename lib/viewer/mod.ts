@@ -25,7 +25,11 @@ export interface Viewer {
 }
 
 /** Throws a `PtcError` if the address cannot be listened on. */
-export function startViewer(target: Target, project: Project, options: ViewerOptions): Viewer {
+export async function startViewer(
+  target: Target,
+  project: Project,
+  options: ViewerOptions,
+): Promise<Viewer> {
   const { hostname, port, token } = options;
   const api = openApi(target, project);
   const assets = pageAssets();
@@ -38,7 +42,7 @@ export function startViewer(target: Target, project: Project, options: ViewerOpt
   const json = (status: number, value: unknown) =>
     reply(status, "application/json", stringifyJson(value as Json));
 
-  const { server } = listen(hostname, port, async (request) => {
+  const server = await listen(hostname, port, async (request) => {
     try {
       admit(request, token);
       const { pathname } = new URL(request.url);
@@ -57,7 +61,7 @@ export function startViewer(target: Target, project: Project, options: ViewerOpt
     }
   });
   return {
-    port: server.addr.port,
+    port: server.port,
     async close() {
       await api.close();
       await server.shutdown();

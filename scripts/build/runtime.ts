@@ -10,7 +10,6 @@ export const FLAGS: readonly string[] = [
   "--no-remote",
   "--no-prompt",
   "--unstable-worker-options",
-  "--unstable-no-legacy-abort",
   "--allow-all",
 ];
 

@@ -31,7 +31,7 @@ Deno.test("a compiled binary embeds the whole bundle, with flags that never prom
   for (const name of ["env", "net", "read", "run", "write"]) {
     assert.deepEqual(metadata.permissions[`allow_${name}`], [], `${name} is unscoped`);
   }
-  assert.deepEqual(metadata.unstable_config.features.sort(), ["no-legacy-abort", "worker-options"]);
+  assert.deepEqual(metadata.unstable_config.features, ["worker-options"]);
   assert.equal(metadata.code_cache_key, null);
   assert.deepEqual([metadata.ca_stores, metadata.node_modules], [null, null]);
 
@@ -66,17 +66,4 @@ Deno.test("ptc can be its own launcher, as a compiled binary must", async () => 
     "pwd; exit 3",
   ]);
   assert.deepEqual([launched.code, launched.stdout], [3, "/\n"]);
-});
-
-Deno.test("a server is quiet without the flag that a compiled binary ignores", async () => {
-  const script = `import { listen } from "./lib/serve/listen.ts";
-    const { server, url } = listen("127.0.0.1", 0, (it) => new Response(it.signal.aborted));
-    console.log(await (await fetch(url)).text());
-    await server.shutdown();`;
-  const { imports } = JSON.parse(Deno.readTextFileSync(`${ROOT}/deno.json`));
-  using app = folder({ "deno.json": { imports } });
-  const args = ["eval", "--no-lock", "--config", app.path("deno.json"), script];
-  const options = { args, cwd: ROOT, stdout: "piped", stderr: "piped" };
-  const served = await finished(new Deno.Command(Deno.execPath(), options).spawn());
-  assert.deepEqual(served, { code: 0, stdout: "false\n", stderr: "" });
 });

@@ -134,6 +134,20 @@ Deno.test("metrics count the model calls whose cost is unknown", async () => {
   assert.match(await server.metrics(), /^ptc_llm_unpriced_calls_total\S+ 1$/m);
 });
 
+Deno.test("a disconnect cancels a run whose body arrived after its headers", async () => {
+  using files = folder(application(SPIN));
+  await using server = await serve(files.dir, ["a=ptc.json"]);
+  const headers = { ...server.headers, "content-length": "2" };
+  const request = rawRequest(new URL("/runs/a", server.url), { method: "POST", headers });
+  request.on("error", () => {}).flushHeaders();
+  await new Promise((resolve) => setTimeout(resolve, 100));
+  request.end("{}");
+  await server.active(1);
+  request.destroy();
+  await server.active(0);
+  assert.match(await server.metrics(), /outcome="run_interrupted"\} 1$/m);
+});
+
 Deno.test("past --max-runs the answer is 429, until a disconnect cancels a run", async () => {
   using files = folder(application(`(when (:spin input) ${SPIN})`));
   await using server = await serve(files.dir, ["a=ptc.json", "--max-runs", "1"]);
