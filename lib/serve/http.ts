@@ -45,7 +45,7 @@ export function routes(
   app.get("/openapi.json", () => json(200, description));
   app.post("/runs/:name", ({ req }) => run(service, req.param("name"), req.raw));
   app.post("/mcp", async ({ req: { raw } }) => {
-    const body = await bodyOf(raw);
+    const body = await service.receive(() => bodyOf(raw));
     return body instanceof Refusal ? answer(body) : await mcp(raw, body);
   });
   app.on("ALL", ["/runs/:name", "/mcp"], () => answer(new Refusal(405, "post_only", "Use POST.")));
@@ -71,7 +71,7 @@ async function run(service: Service, name: string, request: Request): Promise<Re
     const served = [...service.applications.keys()].join(", ");
     return answer(new Refusal(404, "application_unknown", `The applications are ${served}.`));
   }
-  const input = service.refusal() ?? await bodyOf(request);
+  const input = service.refusal() ?? await service.receive(() => bodyOf(request));
   if (input instanceof Refusal) return answer(input);
   const { signal, headers } = request;
   if (!headers.get("accept")?.includes("text/event-stream")) {

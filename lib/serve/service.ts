@@ -8,6 +8,8 @@ import { statusOf } from "./status.ts";
 
 /** The most that one request or stdio message may hold. */
 export const MAX_BODY_BYTES = 16_000_000;
+/** Room for messages that start no run, however small `--max-runs` is. */
+const MIN_UPLOADS = 100;
 /** An outage fails every run alike, and must not also flood the log. */
 const MAX_LOGS_PER_SECOND = 10;
 
@@ -19,6 +21,7 @@ export class Refusal {
 export class Service {
   readonly metrics: Metrics;
   #running = 0;
+  #receiving = 0;
   #idle?: PromiseWithResolvers<void>;
   #logged = { second: 0, count: 0 };
 
@@ -40,6 +43,17 @@ export class Service {
       : new Refusal(429, "too_many_runs", full);
     this.metrics.refused(refusal.code);
     return refusal;
+  }
+
+  /** The body that `read` gives, unless too many others are still arriving. */
+  async receive(read: () => Promise<Uint8Array | Refusal>): Promise<Uint8Array | Refusal> {
+    const most = Math.max(this.maxRuns, MIN_UPLOADS);
+    if (this.#receiving >= most) {
+      this.metrics.refused("too_many_uploads");
+      return new Refusal(429, "too_many_uploads", `${most} bodies are still arriving. Try again.`);
+    }
+    this.#receiving++;
+    return await read().finally(() => this.#receiving--);
   }
 
   /** Runs the application `name`, which must exist. */

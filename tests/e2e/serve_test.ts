@@ -148,6 +148,28 @@ Deno.test("a disconnect cancels a run whose body arrived after its headers", asy
   assert.match(await server.metrics(), /outcome="run_interrupted"\} 1$/m);
 });
 
+Deno.test("bodies that never finish arriving are bounded, and free their places", async () => {
+  using files = folder(application("1"));
+  await using server = await serve(files.dir, ["a=ptc.json", "--max-runs", "1"]);
+  const options = { method: "POST", headers: { ...server.headers, "content-length": "2" } };
+  const stalled = Array.from({ length: 100 }, () => rawRequest(`${server.url}/runs/a`, options));
+  const answers = async (status) => {
+    for (let tries = 0; (await server.run("a")).status !== status; tries++) {
+      assert(tries < 500, `no ${status}`);
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+  };
+  // No run may be under way while they arrive, or it would turn some of them away.
+  await Promise.all(stalled.map((request) => {
+    request.on("error", () => {}).setHeader("expect", "100-continue").flushHeaders();
+    return new Promise((resolve) => request.once("continue", resolve));
+  }));
+  await answers(429);
+  assert.match(await server.metrics(), /too_many_uploads"\} 1$/m);
+  stalled.forEach((request) => request.destroy());
+  await answers(200);
+});
+
 Deno.test("past --max-runs the answer is 429, until a disconnect cancels a run", async () => {
   using files = folder(application(`(when (:spin input) ${SPIN})`));
   await using server = await serve(files.dir, ["a=ptc.json", "--max-runs", "1"]);
