@@ -26,7 +26,8 @@ export async function buildPortable(target: string): Promise<void> {
       member("deno", Deno.execPath(), "755"),
     ])
   );
-  const id = createHash("sha256").update(tar).digest("hex").slice(0, 16);
+  // The flags count too: V8 rejects a cache that other flags wrote.
+  const id = createHash("sha256").update(START).update(tar).digest("hex").slice(0, 16);
   const template = `#!/bin/sh\n${START}\n${unpacker}`.replaceAll("@ID@", id);
   // The offset is padded to its marker's length, so the header stays as long as measured.
   const header = template.replace("@OFFSET@", `${template.length + 1}`.padEnd("@OFFSET@".length));

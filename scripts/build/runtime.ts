@@ -14,10 +14,11 @@ export const FLAGS: readonly string[] = [
 ];
 
 /**
- * Deno caches only what V8 compiled while loading. This makes that everything, which saves an agent
- * run a tenth of its time. A compiled binary has no cache, and would only lose by it.
+ * Deno caches only what V8 compiled while loading; `--no-lazy` makes that everything. The young
+ * space is then large enough for a small run to end before any collection. Together they save a
+ * tenth of a run's time. A compiled binary has no cache, and would only lose by them.
  */
-const EAGER = "--v8-flags=--no-lazy";
+const V8_FLAGS = "--v8-flags=--no-lazy,--min-semi-space-size=16";
 
 /** The shell function `start`. */
-export const START: string = start.replace("@FLAGS@", [...FLAGS, EAGER].join(" "));
+export const START: string = start.replace("@FLAGS@", [...FLAGS, V8_FLAGS].join(" "));
