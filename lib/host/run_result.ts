@@ -57,19 +57,34 @@ export function toRunResult(
 ): RunResult {
   const json = outcome?.ok && !withheld ? outcome.result : null;
   const error = report.failures[0] ?? null;
-  let value: unknown;
-  // A caller wants the value or the envelope, seldom both, so each is built when it is read.
-  return {
-    ok: error === null,
-    error,
-    runRef: report.runRef,
-    json,
-    usage: outcome?.usage ?? null,
-    get value() {
-      return json === null ? undefined : value ??= parsePlain(json);
-    },
-    get envelope() {
-      return envelopeText(report);
-    },
-  } as RunResult;
+  const usage = outcome?.usage ?? null;
+  const result = { ok: error === null, error, runRef: report.runRef, json, usage };
+  Object.defineProperty(result, SOURCE, { value: { report } });
+  return Object.defineProperties(result, LAZY) as RunResult;
 }
+
+const SOURCE = Symbol("source");
+
+interface Lazy {
+  readonly json: string | null;
+  readonly [SOURCE]: { readonly report: Report; value?: unknown };
+}
+
+/**
+ * A caller wants the value or the envelope, seldom both, so each is built when it is read. All
+ * results share these getters: one made for each would keep its run until V8's next full collection.
+ */
+const LAZY: PropertyDescriptorMap = {
+  value: {
+    enumerable: true,
+    get(this: Lazy) {
+      return this.json === null ? undefined : this[SOURCE].value ??= parsePlain(this.json);
+    },
+  },
+  envelope: {
+    enumerable: true,
+    get(this: Lazy) {
+      return envelopeText(this[SOURCE].report);
+    },
+  },
+};

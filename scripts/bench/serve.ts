@@ -11,7 +11,7 @@ import { ROOT } from "../bundle.ts";
 import { median, ms, printTable, PTC, times } from "./measure.ts";
 
 const WAITING = 10_000;
-const FLAT_RUNS = 200_000;
+const FLAT_RUNS = 2_000_000;
 const HTTP_RUNS = 30_000;
 const AT_ONCE = 64;
 const PTC_RUNNER_PER_SECOND = 2200;
@@ -45,9 +45,9 @@ const SCENARIOS: Record<string, () => Promise<string[][]>> = {
     await using app = await open("ptc.json");
     const rates: number[] = [];
     const sizes: number[] = [];
-    for (let part = 0; part < 8; part++) {
+    for (let part = 0; part < 20; part++) {
       rates.push(
-        await perSecond(FLAT_RUNS / 8, async (n) => {
+        await perSecond(FLAT_RUNS / 20, async (n) => {
           assert.equal((await app.run({ who: `${n}` })).json, `{"message":"hi, ${n}"}`);
         }),
       );
@@ -55,10 +55,13 @@ const SCENARIOS: Record<string, () => Promise<string[][]>> = {
     }
     const speed = median(rates);
     const ratio = `${times(speed / PTC_RUNNER_PER_SECOND)} PtcRunner's published rate`;
-    const quarters = sizes.filter((_, i) => i % 2).map(mib).join(", ");
+    // V8 collects old garbage only every few hundred thousand runs, so the size rises and falls.
+    const range = (part: number[]) => `${mib(Math.min(...part))} to ${mib(Math.max(...part))}`;
     return [
       ["hello through the embedding API", `${rate(speed)}, ${ratio}`, "5,000 runs/s"],
-      [`Memory after each quarter of ${FLAT_RUNS} runs`, quarters, "flat"],
+      ["Memory after 100,000 and 200,000 runs", sizes.slice(0, 2).map(mib).join(", "), "flat"],
+      ["Memory during the first million", range(sizes.slice(0, 10)), "flat"],
+      ["Memory during the second million", range(sizes.slice(10)), "flat"],
     ];
   },
 

@@ -5,6 +5,7 @@ import { diagnosticOf } from "../../config/diagnostic.ts";
 import type { RunOutcome, TraceEvent } from "../../kernel/outcome.ts";
 import { type Kernel, type Session, startKernel } from "../session.ts";
 import type { RunRequest } from "./kernel_worker.ts";
+import { Table } from "./table.ts";
 
 interface Member {
   readonly kernel: Kernel;
@@ -17,7 +18,7 @@ interface Member {
 let shared: KernelPool | undefined;
 
 export class KernelPool {
-  readonly #listeners = new Map<string, (event: TraceEvent) => void>();
+  readonly #listeners = new Table<string, (event: TraceEvent) => void>();
   readonly #members = Array.from({ length: navigator.hardwareConcurrency }, () => this.#start());
   #users = 0;
 
@@ -79,7 +80,7 @@ export class KernelPool {
       throw error;
     } finally {
       member.runs--;
-      this.#listeners.delete(request.runId);
+      if (onEvent) this.#listeners.delete(request.runId);
       signal?.removeEventListener("abort", interrupt);
     }
   }

@@ -6,20 +6,39 @@
 /** Timers take a signed 32-bit delay, and the longest limit is more than that. */
 const MAX_DELAY = 2 ** 31 - 1;
 
-const pending = new Set<{ readonly deadline: number; expire(): void }>();
+interface Entry {
+  readonly deadline: number;
+  readonly order: number;
+  expire(): void;
+  /** Its place in `pending`, or -1. */
+  index: number;
+}
+
+/** Not a `Set`: under churn V8 keeps every table that one outgrows until a full collection. */
+const pending: Entry[] = [];
+let lastOrder = 0;
 /** It keeps the thread alive only while it has a listener. */
 let timer: AbortSignal | undefined;
 let timerAt = Infinity;
 
 /** Calls `expire` at `deadline`, in milliseconds since the epoch. Returns how to call it off. */
 export function atDeadline(deadline: number, expire: () => void): () => void {
-  const entry = { deadline, expire };
+  const entry = { deadline, order: ++lastOrder, expire, index: pending.length };
   if (deadline < timerAt || timer?.aborted) arm(Math.min(deadline, timerAt));
-  else if (pending.size === 0) timer?.addEventListener("abort", fire);
-  pending.add(entry);
+  else if (pending.length === 0) timer?.addEventListener("abort", fire);
+  pending.push(entry);
   return () => {
-    if (pending.delete(entry) && pending.size === 0) timer?.removeEventListener("abort", fire);
+    if (remove(entry) && pending.length === 0) timer?.removeEventListener("abort", fire);
   };
+}
+
+/** Whether the entry was still pending. */
+function remove(entry: Entry): boolean {
+  if (entry.index < 0) return false;
+  const last = pending.pop()!;
+  if (last !== entry) pending[last.index = entry.index] = last;
+  entry.index = -1;
+  return true;
 }
 
 function arm(deadline: number): void {
@@ -33,9 +52,9 @@ function fire(): void {
   [timer, timerAt] = [undefined, Infinity];
   const now = Date.now();
   let next = Infinity;
-  for (const entry of [...pending]) {
+  for (const entry of pending.toSorted((a, b) => a.order - b.order)) {
     if (entry.deadline > now) next = Math.min(next, entry.deadline);
-    else if (pending.delete(entry)) entry.expire();
+    else if (remove(entry)) entry.expire();
   }
-  if (next < timerAt && pending.size > 0) arm(next);
+  if (next < timerAt && pending.length > 0) arm(next);
 }
