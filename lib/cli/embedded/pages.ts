@@ -23,17 +23,18 @@ import file18 from "../../../docs/manifest.md" with { type: "text" };
 import file19 from "../../../docs/mcp.md" with { type: "text" };
 import file20 from "../../../docs/models.md" with { type: "text" };
 import file21 from "../../../docs/oauth.md" with { type: "text" };
-import file22 from "../../../docs/ptc-lisp.md" with { type: "text" };
-import file23 from "../../../docs/recording.md" with { type: "text" };
-import file24 from "../../../docs/repl.md" with { type: "text" };
-import file25 from "../../../docs/security.md" with { type: "text" };
-import file26 from "../../../docs/serving.md" with { type: "text" };
-import file27 from "../../../docs/traces.md" with { type: "text" };
-import file28 from "../../../docs/viewer.md" with { type: "text" };
-import file29 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
-import file30 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
-import file31 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
-import file32 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
+import file22 from "../../../docs/performance.md" with { type: "text" };
+import file23 from "../../../docs/ptc-lisp.md" with { type: "text" };
+import file24 from "../../../docs/recording.md" with { type: "text" };
+import file25 from "../../../docs/repl.md" with { type: "text" };
+import file26 from "../../../docs/security.md" with { type: "text" };
+import file27 from "../../../docs/serving.md" with { type: "text" };
+import file28 from "../../../docs/traces.md" with { type: "text" };
+import file29 from "../../../docs/viewer.md" with { type: "text" };
+import file30 from "../../../schemas/ptc-command-envelope-v4.schema.json" with { type: "text" };
+import file31 from "../../../schemas/ptc-host-config.schema.json" with { type: "text" };
+import file32 from "../../../schemas/ptc-application-manifest.schema.json" with { type: "text" };
+import file33 from "../../../schemas/ptc-project-config.schema.json" with { type: "text" };
 
 /** The manual's pages and the JSON Schemas, by name. */
 export const PAGES: Readonly<Record<string, string>> = {
@@ -59,15 +60,16 @@ export const PAGES: Readonly<Record<string, string>> = {
   "mcp": file19,
   "models": file20,
   "oauth": file21,
-  "ptc-lisp": file22,
-  "recording": file23,
-  "repl": file24,
-  "security": file25,
-  "serving": file26,
-  "traces": file27,
-  "viewer": file28,
-  "schema-envelope": file29,
-  "schema-host": file30,
-  "schema-manifest": file31,
-  "schema-project": file32,
+  "performance": file22,
+  "ptc-lisp": file23,
+  "recording": file24,
+  "repl": file25,
+  "security": file26,
+  "serving": file27,
+  "traces": file28,
+  "viewer": file29,
+  "schema-envelope": file30,
+  "schema-host": file31,
+  "schema-manifest": file32,
+  "schema-project": file33,
 };
