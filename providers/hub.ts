@@ -134,6 +134,8 @@ export class Hub {
   }
 
   async close(): Promise<void> {
+    // The kernel's own cancellations come on another channel, and may not have arrived yet.
+    this.port.closeAll();
     this.#stopped.abort();
     await Promise.all([...this.#providers.values()].map((provider) => provider.close?.()));
   }

@@ -59,6 +59,11 @@ export class LocalPort implements ProviderPort {
     for (const provider of this.providers.values()) provider.endRun?.(runId);
   }
 
+  /** Abandons every open call. */
+  closeAll(): void {
+    for (const runId of this.#open.keys()) this.close(runId);
+  }
+
   #withinHeap(result: CallResult): CallResult {
     const words = this.limits.provider_heap_words;
     if (!result.ok || utf8Length(result.payload) <= words * WORD_BYTES) return result;

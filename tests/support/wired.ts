@@ -33,7 +33,13 @@ export function wired(body, server, options = {}) {
     tools: {
       source: "mcp",
       installation_revision: "v1",
-      transport: { type: "stdio", command: "./server", args: ["run", "-A", script, ...flags] },
+      // A long grace lets the server log its last messages on a busy machine.
+      transport: {
+        type: "stdio",
+        command: "./server",
+        args: ["run", "-A", script, ...flags],
+        grace_ms: 2000,
+      },
       tools: Object.fromEntries(
         TOOLS.map((name) => [name, { as: name, effect: "read", model_visible: true }]),
       ),
