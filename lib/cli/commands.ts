@@ -186,6 +186,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     operands: ["FILE"],
     options: {
       "connect": { help: "Start each server, to map and pin its tools" },
+      "copy-values": { help: "Write out all arguments and URLs but those that look like secrets" },
       "env-file": envFile,
       verbose,
     },

@@ -54,14 +54,25 @@ Deno.test("a diff shows commands and endpoints, and no secret", async () => {
         transport: {
           ...files.transport,
           args: [place, "--api-key", secret, `--token=${secret}`, `postgres://me:${secret}@db/x`]
-            .concat("admin", secret, "-p", secret, "--verbose", secret, "--region", "north"),
+            .concat(
+              "admin",
+              secret,
+              "-p",
+              secret,
+              "--verbose",
+              secret,
+              "--profile",
+              secret,
+              "--port",
+              "80",
+            ),
         },
       },
       [place]: {
         ...files,
         transport: {
           type: "streamable_http",
-          endpoint: `https://${place}.example/mcp/${secret.repeat(2)}?k=${secret}`,
+          endpoint: `https://${place}.example/mcp/${secret}?k=${secret}`,
         },
       },
     },
@@ -72,7 +83,7 @@ Deno.test("a diff shows commands and endpoints, and no secret", async () => {
   );
   assert.match(
     stdout,
-    /WIDENS .*args: \["data", .* -> \["root", .*"--token=\(hidden\)", .*"north"\]/,
+    /WIDENS .*args: \["data", .* -> \["root", .*"--token=\(hidden\)", .*"80"\]/,
   );
   assert.match(stdout, /WIDENS +install\/root: added .*https:\/\/root\.example\/mcp/);
   assert.doesNotMatch(stdout + stderr + text, /marker/);

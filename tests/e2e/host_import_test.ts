@@ -113,12 +113,22 @@ Deno.test("an argument that may be secret becomes a credential, and no other doe
     ["--stdio", "/bin/sh swordfish"],
     ["--config", '{"db":"swordfish"}'],
     ["https://api.example/mcp?k=swordfish"],
+    ["--profile", "swordfish"],
+    ["--region=swordfish"],
+    ["--path", "swordfish", "--port", "swordfish"],
+    ["https://api.example/swordfish/mcp"],
+    ["https://api.example/mcp?profile=swordfish"],
+    ["/swordfish"],
+    ["-p", "1234"],
+    ["-p", "server"],
+    ["localhost", "debug"],
+    ["localhost", "server"],
   ];
   const harmless = [
     ["--key-file", "/etc/key.pem"],
-    ["--max-tokens", "100", "-p", "8080", "-t", "stdio", "--region", "us-east-1"],
-    ["--no-auth", "data", "serve", "dist/index.js"],
-    ["--from", `git+https://git.example/keycloak-mcp@${"a1".repeat(20)}`],
+    ["--max-tokens", "100", "--port", "8080", "-t", "stdio", "--region", "us-east-1"],
+    ["serve", "--no-auth", "data", "dist/index.js"],
+    ["--log-level=debug", "https://api.example/v1/mcp"],
     ["@modelcontextprotocol/server-sequentialthinking@2025.7.1", "--path", "~/My Notes"],
   ];
   const entries = (lists, prefix) =>
@@ -146,24 +156,24 @@ Deno.test("an argument that may be secret becomes a credential, and no other doe
 Deno.test("usual command lines convert as they are, and a password after any is kept back", async () => {
   const lines = [
     "npx -y @modelcontextprotocol/server-filesystem /Users/me/Desktop .",
-    "npx @playwright/mcp@latest --browser firefox --headless --caps=vision,pdf",
+    "npx @playwright/mcp@latest --browser firefox --headless",
     "npx -y chrome-devtools-mcp@latest --browserUrl http://127.0.0.1:9222",
-    "npx -y @supabase/mcp-server-supabase@latest --read-only --project-ref=shop",
+    "npx -y @supabase/mcp-server-supabase@latest --read-only",
     "npx -y @azure/mcp@latest server start",
     "npx mcp-remote https://mcp.example/v1?read_only=true --transport http-only",
-    "npx -y @modelcontextprotocol/server-postgres postgresql://localhost/shop?sslmode=disable",
+    "npx -y @modelcontextprotocol/server-redis redis://localhost:6379?sslmode=disable",
     "npx tsx src/index.ts",
     "pnpm dlx shadcn@latest mcp",
-    "uvx mcp-server-git --repository path/to/repo",
+    "uvx mcp-server-git --repository ./path/to/repo",
     "uvx --python 3.12 awslabs.core-mcp-server@latest",
-    "uvx --from git+https://git.example/serena serena start-mcp-server --context ide-assistant",
+    `uvx --from git+https://git.example/keycloak@${"a1".repeat(20)} serena start-mcp-server`,
     "uv --directory /srv/weather run --no-project weather.py",
     "uv run --with mcp[cli] python -m notes.server",
     "python3 -u -m mcp_server_time --local-timezone=Europe/Oslo",
     "deno run --allow-env main.ts",
     "java -jar build/tools.jar",
     "docker run -i --rm --mount type=bind,src=/srv,dst=/data -v notes:/app -p 80:80 mcp/files /data",
-    "docker run --pull always -t ghcr.io/acme/tools:1.2 stdio --toolsets repos,issues",
+    "docker run --pull always -t ghcr.io/acme/tools:1.2 stdio",
     "docker mcp gateway run",
     "/usr/local/bin/notes serve --port 8080",
   ];
@@ -184,6 +194,44 @@ Deno.test("usual command lines convert as they are, and a password after any is 
   );
   const guarded = await imported(app, "secret.json");
   assert.equal(Object.keys(guarded.credentials).length, 2 * lines.length);
+});
+
+Deno.test("a word that may be a password is written out only with --copy-values", async () => {
+  await using remote = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (it) => {
+    const { id } = await it.json();
+    const tools = [{ name: "get", inputSchema: { type: "object" } }];
+    const result = { resultType: "complete", supportedVersions: ["2026-07-28"], tools };
+    const status = it.url.endsWith("/swordfish/mcp") ? 200 : 404;
+    return Response.json({ jsonrpc: "2.0", id, result }, { status });
+  });
+  const url = `http://127.0.0.1:${remote.addr.port}/swordfish/mcp`;
+  const local = {
+    set: {
+      command: "notes",
+      args: ["--profile", "swordfish", "--token", "hunter2"],
+      env: { DB_MODE: "hunter2", DATA_DIR: "hunter2" },
+    },
+    runner: { command: "npx --label swordfish notes-mcp" },
+    flag: { command: "npx --new-flag notes-mcp swordfish" },
+    image: { command: "docker run --label swordfish notes" },
+  };
+  using app = folder({
+    "list.json": { mcpServers: { ...local, hosted: { url } } },
+    "hosted.json": { mcpServers: { hosted: { url } } },
+  });
+  assert.deepEqual((await imported(app, "list.json")).skipped, []);
+  const { install: { hosted }, stderr } = await imported(app, "hosted.json", "--connect");
+  assert.equal(hosted.transport.endpoint, url.replace("swordfish/mcp", "REPLACE_WITH_THE_PATH"));
+  assert.deepEqual(Object.keys(hosted.tools), ["get"]);
+  assert.match(stderr, /Replace REPLACE_WITH_THE_PATH, or import with --copy-values/);
+
+  const { stdout } = await app.ptc(["host", "import", "list.json", "--copy-values"]);
+  const { install } = JSON.parse(stdout);
+  assert.equal(install.hosted.transport.endpoint, url);
+  assert.equal(
+    install.set.transport.args[1],
+    'exec notes --profile swordfish --token "$PTC_ARGUMENT_4"',
+  );
 });
 
 Deno.test("a list means to ptc what it means to its editor", async () => {
@@ -232,7 +280,7 @@ Deno.test("a list means to ptc what it means to its editor", async () => {
 });
 
 Deno.test("a server gets its arguments unchanged when one of them is a credential", async () => {
-  const args = ["/it's $(touch ran) `a` *", "", "--password", "hunter2 '\"$HOME", "/a\nb"];
+  const args = ["./it's $(touch ran) `a` *", "", "--password", "hunter2 '\"$HOME", "./a\nb"];
   const server = deno(`${ROOT}/fixtures/servers/listed.ts`);
   using app = folder({
     "tools.json": [{ name: "get", inputSchema: { type: "object" } }],
@@ -276,7 +324,7 @@ Deno.test("only --connect starts servers; it maps reads and writes, and pins the
   const { read_text_file: read, write_file: write } = install.files.tools;
   assert.deepEqual([read.as, read.effect, write.effect], ["files.read_text_file", "read", "write"]);
   assert.match(
-    (await app.ptc(["host", "pin"], { env })).stdout,
+    (await app.ptc(["host", "pin"], { env: { ...env, LOG_MODE: "file" } })).stdout,
     /^Tools: \d\d unchanged, 0 changed/,
   );
 });

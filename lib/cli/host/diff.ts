@@ -9,7 +9,7 @@ import {
   providerSubject,
 } from "../../config/mod.ts";
 import type { McpInstallation, StdioTransport } from "../../config/plan.ts";
-import { holdsSecret, secretWords } from "../../config/secrets.ts";
+import { isUsualStep, secretWords } from "../../config/secrets.ts";
 import type { Invocation } from "../invocation.ts";
 import { printLine, visible } from "../terminal.ts";
 
@@ -100,7 +100,7 @@ function show(value: unknown, path: readonly string[], host: Host): string {
 function withoutUrlSecrets(text: string): string {
   return text.replace(/(?<=:\/\/)[^\s|]+/g, (rest) => {
     const [address, query] = rest.replace(/^[^/]*@/, `${HIDDEN}@`).split("?");
-    const path = address.replace(/(?<=\/)[^/]+/g, (step) => holdsSecret(step) ? HIDDEN : step);
+    const path = address.replace(/(?<=\/)[^/]+/g, (step) => isUsualStep(step) ? step : HIDDEN);
     return query === undefined ? path : `${path}?${HIDDEN}`;
   });
 }

@@ -5,8 +5,8 @@ import { UPSTREAM_NAME } from "../../../schemas/mcp.ts";
 import { hostFromText } from "../../config/host.ts";
 import { type Binding, Bindings, freshName } from "../../config/import/bindings.ts";
 import { readServerList, type ServerList, Unconvertible } from "../../config/import/list.ts";
-import { repeats } from "../../config/secrets.ts";
-import { transportOf } from "../../config/import/transport.ts";
+import { isPlainUrl, repeats } from "../../config/secrets.ts";
+import { type Conversion, transportOf } from "../../config/import/transport.ts";
 import { PtcError } from "../../config/mod.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/mod.ts";
 import type { Invocation } from "../invocation.ts";
@@ -18,6 +18,8 @@ const MAX_MAPPED_TOOLS = 128;
 const MAX_CATALOG_TOOLS = 4096;
 /** An installation needs a tool in order to load, and only its server knows the names. */
 const PLACEHOLDER = "REPLACE_WITH_A_TOOL_NAME";
+/** Stands for a URL's path and query, where they may be secret: nothing can be bound there. */
+const PATH_PLACEHOLDER = "REPLACE_WITH_THE_PATH";
 
 interface Imported {
   readonly alias: string;
@@ -35,17 +37,18 @@ export async function execute({ args }: Invocation): Promise<void> {
     });
   }
   const imported: Imported[] = [];
+  const copies = args.has("copy-values");
   for (const [name, entry] of Object.entries(list.servers)) {
     const notes: string[] = [];
     const note = (text: string) => notes.push(`note: ${name}: ${text}`);
     try {
-      let server = convert(name, entry, list, imported, note);
+      let server = convert(name, entry, list, imported, { copies, note });
       hostFromText(documentOf([...imported, server]));
       if (args.has("connect")) {
         server = withTools(server, await listTools(server, args.get("env-file")), note);
         hostFromText(documentOf([...imported, server]));
       }
-      imported.push(server);
+      imported.push(copies ? server : withoutPath(server, note));
       for (const { declaration, advice } of server.bindings) {
         if (advice && "env" in declaration) note(`Set ${declaration.env} to ${advice}.`);
       }
@@ -74,7 +77,7 @@ function convert(
   entry: Json,
   list: ServerList,
   earlier: readonly Imported[],
-  note: (text: string) => void,
+  options: Pick<Conversion, "copies" | "note">,
 ): Imported {
   if (!isJsonObject(entry)) throw new Unconvertible("It is not an object.");
   const alias = freshName(name, earlier.map(({ alias }) => alias));
@@ -82,10 +85,18 @@ function convert(
   const installation = {
     source: "mcp",
     installation_revision: "v1",
-    transport: transportOf(entry, { bindings, workspace: list.workspace, note }),
+    transport: transportOf(entry, { bindings, workspace: list.workspace, ...options }),
     tools: { [PLACEHOLDER]: { as: `${alias}.tool`, effect: "write" } },
   };
   return { alias, installation, bindings: bindings.made };
+}
+
+function withoutPath(server: Imported, note: (text: string) => void): Imported {
+  const given = server.installation.transport as JsonObject;
+  if (typeof given.endpoint !== "string" || isPlainUrl(given.endpoint)) return server;
+  note(`Its URL's path may be secret. Replace ${PATH_PLACEHOLDER}, or import with --copy-values.`);
+  const transport = { ...given, endpoint: new URL(`/${PATH_PLACEHOLDER}`, given.endpoint).href };
+  return { ...server, installation: { ...server.installation, transport } };
 }
 
 /** Starts the server with the secrets that the list has, which stay in memory. */

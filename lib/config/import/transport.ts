@@ -5,7 +5,15 @@ import { type JsonObject, stringifyJson } from "../../json/mod.ts";
 import { MAX_DOCUMENT_BYTES } from "../document.ts";
 import { joinPath, orRefuse, readText } from "../files.ts";
 import { RESERVED_HEADER, RESERVED_VARIABLES } from "../host_rules.ts";
-import { DOCKER, exists, isPlainUrl, isSetting, repeats, secretWords } from "../secrets.ts";
+import {
+  DOCKER,
+  exists,
+  holdsSecret,
+  isSetting,
+  namedSecretWords,
+  repeats,
+  secretWords,
+} from "../secrets.ts";
 import type { Bindings } from "./bindings.ts";
 import { textOf, textsIn, Unconvertible } from "./list.ts";
 
@@ -17,6 +25,8 @@ const MAX_WORDS = 1024;
 export interface Conversion {
   readonly bindings: Bindings;
   readonly workspace: string | null;
+  /** Whether the operator vouches for the arguments that are not plainly secrets. */
+  readonly copies: boolean;
   /** Tells the operator of a difference. */
   note(text: string): void;
 }
@@ -106,7 +116,7 @@ function commandLine(
   written: readonly string[],
   own: readonly string[],
   cwd: string,
-  { bindings, note }: Conversion,
+  { bindings, copies, note }: Conversion,
 ): { command: string; args: string[]; bound: JsonObject } {
   const secrets = bindings.made.flatMap(({ value }) => value ?? []);
   const fixed = written.map((word, i) => {
@@ -119,7 +129,7 @@ function commandLine(
   });
   const words = fixed.map((word, i) => word ?? bindings.places(written[i]));
   const bound: JsonObject = {};
-  const secret = secretWords(words, cwd);
+  const secret = copies ? namedSecretWords(words) : secretWords(words, cwd);
   const isOwn = (word: string) => own.some((name) => word === `\${${name}}`);
   const script = words.map((word, i) => {
     if (isOwn(word)) return `"${word}"`;
@@ -138,7 +148,7 @@ function commandLine(
   }
   note(
     "It starts through sh, which fills in the arguments that may be secret. " +
-      "Write out any that is not, in place of its variable.",
+      `Write out any that is not${copies ? "" : ", or import with --copy-values"}.`,
   );
   return { command: "/bin/sh", args: ["-c", `exec ${script.join(" ")}`], bound };
 }
@@ -177,7 +187,7 @@ function http(entry: JsonObject, { bindings, note }: Conversion): JsonObject {
   if (!/^https?:\/\//i.test(endpoint)) {
     throw new Unconvertible("Its URL is not http or https, and ptc reaches no socket or pipe.");
   }
-  if (!isPlainUrl(endpoint)) {
+  if (holdsSecret(endpoint) || /\s/.test(endpoint)) {
     throw new Unconvertible(
       "The URL may hold a secret, and only a header can be bound to one. " +
         "Send it in a header, or write this entry by hand.",
