@@ -62,6 +62,7 @@ export async function execute(invocation: Invocation): Promise<void> {
   const watched = selections.length > 0 && Deno.stderr.isTerminal() &&
     Deno.env.get("TERM") !== "dumb" && await import("./progress.ts");
 
+  let notice: string | undefined;
   using interruption = new Interruption();
   await withSession(invocation, { kernel, plan, selections }, async (session) => {
     await session.compile();
@@ -82,12 +83,15 @@ export async function execute(invocation: Invocation): Promise<void> {
     using _shown = progress = watched ? new watched.Progress(providers) : undefined;
     const request = { ...delivery.begin(startedAt), events: progress !== undefined };
     interruption.onSignal = () => session.interrupt(request.runId);
-    delivery.record(await ((recorded ?? replay)?.run(session, request) ?? session.run(request)));
+    const outcome = await ((recorded ?? replay)?.run(session, request) ?? session.run(request));
+    notice = outcome.notice;
+    delivery.record(outcome);
   });
   if (recorded) report.failures.push(...await recorded.publish());
 
   const shown = await delivery.publish();
   if (shown !== null) printLine(shown);
+  if (notice) printNotice(notice);
   if (recorded?.masksResult || replay?.masksResult) printNotice(MASKED_RESULT);
 }
 

@@ -28,8 +28,9 @@ export async function execute({ args, report }: Invocation): Promise<void> {
         mission ? await serve.missionTool(application) : serve.applicationTool(name, application),
       );
     }
-    const service = new serve.Service(applications, maxRuns, (name, runRef, failure) => {
-      printNotice(`${name} ${runRef} ${renderDiagnostic(failure, args.has("verbose"))}`);
+    const service = new serve.Service(applications, maxRuns, (name, runRef, said) => {
+      const text = typeof said === "string" ? said : renderDiagnostic(said, args.has("verbose"));
+      printNotice(`${name} ${runRef} ${text}`);
     });
     if (args.has("stdio")) {
       await Promise.race([

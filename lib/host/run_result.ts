@@ -23,6 +23,8 @@ interface Finished {
   readonly json: string | null;
   /** Calls, tokens and cost. Null if the run never started, or its worker was lost. */
   readonly usage: Usage | null;
+  /** A warning for whoever wrote the input, such as that a part of it had no effect. */
+  readonly notice: string | null;
   /** The envelope that `ptc run --envelope` would write, as JSON text. Safe to publish. */
   readonly envelope: string;
 }
@@ -58,7 +60,8 @@ export function toRunResult(
   const json = outcome?.ok && !withheld ? outcome.result : null;
   const error = report.failures[0] ?? null;
   const usage = outcome?.usage ?? null;
-  const result = { ok: error === null, error, runRef: report.runRef, json, usage };
+  const notice = outcome?.notice ?? null;
+  const result = { ok: error === null, error, runRef: report.runRef, json, usage, notice };
   Object.defineProperty(result, SOURCE, { value: { report } });
   return Object.defineProperties(result, LAZY) as RunResult;
 }

@@ -82,12 +82,17 @@ function dispatch(scope: Scope, call: ToolCall): Value | Promise<Value> {
 }
 
 function admitRouteCall(route: Route, scope: Scope, call: ToolCall): Admitted | Refusal {
-  if (route.reach === "agent" && !call.origin?.startsWith("agent.core/")) {
-    throw new LispError("unknown_tool", `only the agent.core library may call tool/${call.name}`);
+  if (route.reach === "agent" && !isFromAgentLoop(call, scope)) {
+    throw new LispError("unknown_tool", `only the shipped agent loop may call tool/${call.name}`);
   }
   const args = routeArguments(call.args as LispMap);
   if (!args) return malformed("the keys of its argument map are too large to put in order");
   return { perform: () => route.call(args, scope, call) };
+}
+
+function isFromAgentLoop({ origin }: ToolCall, { environment }: Scope): boolean {
+  const id = /^agent\.(core|main)(?=\/)/.exec(origin ?? "")?.[0];
+  return environment.units.some((unit) => unit.shipped && unit.id === id);
 }
 
 function routeArguments(map: LispMap): RouteArguments | undefined {

@@ -149,7 +149,7 @@ function requireTools(environment: Environment, provider_activity: boolean): voi
 
 function remedyFor(name: string, { kind, tools }: Environment): string {
   const reach = routes().get(name)?.reach;
-  if (reach === "agent") return "Only the agent.core library may call it, in the workflow.";
+  if (reach === "agent") return "Only the shipped agent loop may call it, in the workflow.";
   if (kind === "mission" && (reach || name === LLM_REQUEST)) return "Call it from the workflow.";
   if (name === LLM_REQUEST) return "Select a model under providers.workflow in the manifest.";
   const meant = nearest(name, tools);

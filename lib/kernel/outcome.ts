@@ -148,6 +148,8 @@ export type RunOutcome =
     readonly trace: string | null;
     /** The inspection records as JSON Lines; null unless asked for. */
     readonly inspection: string | null;
+    /** A warning for the terminal, which the envelope's closed `warnings` have no code for. */
+    readonly notice?: string;
   };
 
 /** What `validate` reports of the code. */

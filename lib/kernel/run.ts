@@ -48,6 +48,8 @@ export class Run {
   lastError?: LispError;
   /** The latest write tool whose call may or may not have taken effect. */
   unsettledWrite?: string;
+  /** A warning for the terminal. It quotes none of the run's data. */
+  notice?: string;
   /** Why the run ended, and what `run-stopped` adds about it. The first cause stands. */
   failure?: { readonly diagnostic: Diagnostic; readonly facts?: EventData };
 

@@ -60,10 +60,14 @@ export async function run(
 }
 
 function conclude(run: Run, result: string | undefined, lines: string | undefined): RunOutcome {
-  const { failure, lastError, options } = run;
+  const { failure, lastError, notice, options } = run;
   const usage = run.usage();
   const evaluation_memory = run.continuations.report();
-  const kept = { trace: options.trace ? lines! : null, inspection: run.inspection?.text() ?? null };
+  const kept = {
+    trace: options.trace ? lines! : null,
+    inspection: run.inspection?.text() ?? null,
+    notice,
+  };
   if (!failure) {
     const last_evaluation_error = null;
     return { ok: true, result: result!, usage, evaluation_memory, last_evaluation_error, ...kept };

@@ -20,16 +20,17 @@ export class Refusal {
 
 export class Service {
   readonly metrics: Metrics;
+  readonly #noticed = new Set<string>();
   #running = 0;
   #receiving = 0;
   #idle?: PromiseWithResolvers<void>;
   #logged = { second: 0, count: 0 };
 
-  /** @param log Told why a run failed, in more words than its caller is. */
+  /** @param log Told why a run failed, in more words than its caller is, and each notice once. */
   constructor(
     readonly applications: ReadonlyMap<string, Application>,
     readonly maxRuns: number,
-    private readonly log: (name: string, runRef: string, failure: Diagnostic) => void,
+    private readonly log: (name: string, runRef: string, said: Diagnostic | string) => void,
   ) {
     this.metrics = new Metrics([...applications.keys()], maxRuns);
   }
@@ -66,6 +67,10 @@ export class Service {
       const result = await this.applications.get(name)!.run(input, options);
       finished(result);
       if (!result.ok) this.#report(name, result.runRef, result.error, statusOf(result));
+      if (result.notice && !this.#noticed.has(name + result.notice)) {
+        this.#noticed.add(name + result.notice);
+        this.log(name, result.runRef, result.notice);
+      }
       return result;
     } finally {
       if (--this.#running === 0) this.#idle?.resolve();

@@ -165,7 +165,7 @@ Deno.test("unusable replies count towards protocol_errors", async () => {
 Deno.test("neither a workflow nor a model can claim one of the loop's endings", async () => {
   const claim = `(tool/kernel-runtime-limit-failure {"agent_turns" 1 "reason" "protocol-error"})`;
   const direct = await workflow(claim).catch((error) => error);
-  assert.match(direct.diagnostic.terminal.detail, /agent\.core/);
+  assert.match(direct.diagnostic.terminal.detail, /shipped agent loop/);
   assert.notEqual(direct.diagnostic.code, "turn_limit_exceeded");
   assert.equal((await agent("run-value", {}, [claim, "(return 1)"])).value, 1);
 });

@@ -3,6 +3,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { FILE_AGENT_ANSWERS } from "../../scripts/example_answers.ts";
 import { startModelServer } from "../support/model_server.ts";
+import { HOST, serve } from "../serve/support.ts";
 import { folder, ptc, ROOT } from "../support/ptc.ts";
 
 const EXAMPLES = join(ROOT, "fixtures/examples");
@@ -141,4 +142,37 @@ Deno.test("a rate limit ends an agent, whose error leads to a retry that works",
   assert.match(stderr, /llm_rate_limited[^]*429: Slow down\.\n {2}fix: .*`ptc docs libraries`/);
   assert.equal(server.requests.length, 1);
   assert.equal(result(await run(retrying)), 7);
+});
+
+Deno.test("an agent option beside task is refused, or warned of where PtcRunner runs it", async () => {
+  await using model = startModelServer(Array(3).fill({ program: "(return 7)" }));
+  const input = { task: "Count.", "max-turns": 9, ticket: 12 };
+  using app = folder({
+    "host.json": {
+      install: { model: { source: "llm", installation_revision: "v1", model: model.selector } },
+    },
+    "ptc.json": {
+      version: 1,
+      workflow: { components: [{ library: "agent.main" }], entry: "agent.main/run" },
+      input: { value: { ...input, agent: {} } },
+      providers: { workflow: [{ name: "model" }] },
+      missions: { default: {} },
+    },
+    "alone.json": input,
+  });
+  const advice = /option max-turns stands beside task[^]*Move it under "agent"/;
+  const refused = await app.ptc(["run", "ptc.json", ...HOST, "--input", "alone.json"]);
+  assert.match(refused.stderr, /^error: execution\/invalid_agent_config/);
+  assert.match(refused.stderr, advice);
+  assert.equal(model.requests.length, 0);
+
+  const warned = await app.ptc(["run", "ptc.json", ...HOST]);
+  assert.equal(result(warned), 7);
+  assert.match(warned.stderr, advice);
+
+  await using server = await serve(app.dir, ["a=ptc.json", ...HOST]);
+  for (const _ of [1, 2]) {
+    assert.equal((await server.run("a", { ...input, agent: {} })).status, 200);
+  }
+  assert.equal((await server.stop()).stderr.match(/stands beside task/g).length, 1);
 });

@@ -74,7 +74,7 @@ Deno.test("only agent.core may call the agent's routes, even where it is selecte
     entry: "other/run",
     providers: [model("m", () => answer({}))],
   });
-  assert.match(diagnostic.terminal.detail, /only the agent.core library/);
+  assert.match(diagnostic.terminal.detail, /only the shipped agent loop/);
   assert.equal(usage.agent_protocol_errors, 0);
 });
 

@@ -3,10 +3,11 @@
 import { type Diagnostic, diagnostic, providerSubject } from "../../config/diagnostic.ts";
 import { clip, isJsonObject, type Json, member, nearest } from "../../json/mod.ts";
 import { isInteger, isVector, typeName, type Value, vectorItems } from "../../lisp/mod.ts";
-import { ok } from "../answer.ts";
+import { type Answer, ok } from "../answer.ts";
 import { contractFailure } from "../contracts.ts";
 import type { EventData } from "../outcome.ts";
 import type { Run } from "../run.ts";
+import type { Scope } from "../scope.ts";
 import type { Route, RouteArguments } from "./route.ts";
 
 /** Why the run ends, and what `run-stopped` records of it. */
@@ -17,6 +18,7 @@ export const AGENT_ROUTES: Readonly<Record<string, Route>> = {
   "kernel-llm-provider-failure": ending(modelFailure),
   "kernel-result-contract-failure": ending(brokenContract),
   "kernel-runtime-limit-failure": ending(limitReached),
+  "kernel-agent-misplaced-option": { reach: "agent", call: misplacedOption },
   "kernel-agent-protocol-error": {
     reach: "agent",
     call(_, { run }) {
@@ -31,6 +33,17 @@ function ending(explain: (args: RouteArguments, run: Run) => Ending): Route {
   return { reach: "agent", call: (args, { run }) => run.abandon(...explain(args, run)) };
 }
 
+/** PtcRunner demands `agent` and ignores what stands beside it, so such an input must still run. */
+function misplacedOption({ option, alone }: RouteArguments, { run }: Scope): Answer {
+  const message = `the agent option ${option} stands beside task, where it has no effect`;
+  const remedy = `Move it under "agent" in the input: "agent": {"${option}": …}.`;
+  if (alone) run.abandon(diagnostic("invalid_agent_config", { message, remedy }), INVALID_CONFIG);
+  else run.notice ??= `warning: ${message}\n  fix: ${remedy}`;
+  return ok(null);
+}
+
+const INVALID_CONFIG = { failure_kind: "invalid-agent-config" };
+
 const RULES: Readonly<Record<string, string>> = {
   mission: "must not be empty",
   phases: "must hold 1 to 8 phases, each with a mission, at least one turn and no blank " +
@@ -38,7 +51,6 @@ const RULES: Readonly<Record<string, string>> = {
 };
 
 function invalidOption({ option, value = null, maximum, unknown, known }: RouteArguments): Ending {
-  const facts = { failure_kind: "invalid-agent-config" };
   if (typeof unknown === "string" && isVector(known)) {
     const names = vectorItems(known).map(String);
     const meant = nearest(unknown, names);
@@ -48,7 +60,7 @@ function invalidOption({ option, value = null, maximum, unknown, known }: RouteA
         detail: `${JSON.stringify(clip(unknown, 80))} is not an option here.`,
         remedy: meant ? `Did you mean ${meant}?` : `The options are ${names.join(", ")}.`,
       }),
-      facts,
+      INVALID_CONFIG,
     ];
   }
   const received = isInteger(value)
@@ -57,7 +69,7 @@ function invalidOption({ option, value = null, maximum, unknown, known }: RouteA
   const rule = member(RULES, String(option)) ??
     `must be an integer from 1 to ${maximum}, not ${received}`;
   const message = `the agent option ${option} ${rule}`;
-  return [diagnostic("invalid_agent_config", { message }), facts];
+  return [diagnostic("invalid_agent_config", { message }), INVALID_CONFIG];
 }
 
 function modelFailure({ error, model, output_limit }: RouteArguments, run: Run): Ending {

@@ -8,7 +8,7 @@ import type { Scope } from "../scope.ts";
 export type RouteArguments = Readonly<Record<string, Value | undefined>>;
 
 export interface Route {
-  /** Who may call it. `agent` is the shipped `agent.core`, in the workflow. */
+  /** Who may call it. `agent` is the shipped `agent.core` or `agent.main`, in the workflow. */
   readonly reach: "everywhere" | "workflow" | "agent";
   /** A route that has stopped the run need not answer. */
   call(args: RouteArguments, scope: Scope, call: ToolCall): Answer | Promise<Answer> | void;
