@@ -7,10 +7,12 @@ import { failedBy, McpFailure } from "./failure.ts";
 import {
   CLIENT_INFO,
   HANDSHAKE_BYTES,
+  KNOCK,
   LEGACY,
   malformed,
   MODERN,
   PROBE,
+  type Request,
   type Transport,
 } from "./protocol.ts";
 
@@ -24,21 +26,49 @@ const SILENCE_MS = 1000;
 /** How long a server that answered the probe late has to react to that `initialize`. */
 const LATE_INITIALIZE_MS = 500;
 const UNSUPPORTED_VERSION = -32022;
+/** An unknown method, and the errors that only the stateless revision has. */
+const MODERN_ERRORS: readonly unknown[] = [-32601, -32020, -32021, UNSUPPORTED_VERSION];
+/** The failures that say something of a server's revision. No other leads to another attempt. */
+const REFUSALS = ["rejected", "malformed", "crashed"] as const;
 
-/** Opens in `protocol`, which is one revision or "auto". */
+/** Opens in `protocol`, which is one revision or "auto". Only HTTP gives a `silenceMs`. */
 export async function handshake(
   transport: Transport,
   protocol: string,
-  options: { readonly mayIgnoreProbe: boolean; readonly signal: StopSignal },
+  signal: StopSignal,
+  silenceMs?: number,
 ): Promise<Greeting> {
-  const { signal } = options;
   if (protocol === MODERN) {
     return await discover(transport, signal) ?? unsupported(`does not speak MCP ${MODERN}`);
   }
   if (protocol !== "auto") return initialize(transport, [protocol], signal);
+  return silenceMs ? overHttp(transport, signal, silenceMs) : overStdio(transport, signal);
+}
 
+/** An HTTP server that the probe kills cannot be started again, so it is knocked at first. */
+async function overHttp(
+  transport: Transport,
+  signal: StopSignal,
+  silenceMs: number,
+): Promise<Greeting> {
+  const seemsModern = await transport.request(opening(KNOCK, silenceMs), signal).then(
+    (result) => "resultType" in result,
+    (error) => {
+      if (!failedBy(error, ...REFUSALS)) throw error;
+      return MODERN_ERRORS.includes(error.particulars.rpc?.code);
+    },
+  );
+  const greeting = seemsModern && await discover(transport, signal, silenceMs);
+  return greeting || initialize(transport, LEGACY, signal).catch(async (error) => {
+    if (!failedBy(error, "version", ...REFUSALS)) throw error;
+    // It may be a new server that is slow, or loose in its answers.
+    return await discover(transport, signal) ?? Promise.reject(error);
+  });
+}
+
+async function overStdio(transport: Transport, signal: StopSignal): Promise<Greeting> {
   const probe = discover(transport, signal);
-  const early = await (options.mayIgnoreProbe ? orUndefinedAfter(SILENCE_MS, probe) : probe);
+  const early = await orUndefinedAfter(SILENCE_MS, probe);
   if (early) return early;
   const legacy = initialize(transport, LEGACY, signal);
   if (early === null) return legacy;
@@ -78,28 +108,23 @@ export async function initialize(
   return { revision, serverInfo: result.serverInfo ?? null };
 }
 
-/** Null when the answer is that of an older server. No other failure leads to a downgrade. */
+/** Null when the answer is that of an older server. */
 async function discover(
   transport: Transport,
   signal: StopSignal,
+  silenceMs?: number,
   again = true,
 ): Promise<Greeting | null> {
   let result: JsonObject;
   try {
-    const probe = {
-      method: PROBE,
-      revision: MODERN,
-      params: "",
-      maxBytes: HANDSHAKE_BYTES,
-    };
-    result = await transport.request(probe, signal);
+    result = await transport.request(opening(PROBE, silenceMs), signal);
   } catch (error) {
-    if (!failedBy(error, "rejected", "malformed", "crashed")) throw error;
+    if (!failedBy(error, ...REFUSALS)) throw error;
     const { code, data } = error.particulars.rpc ?? {};
     const supported = code === UNSUPPORTED_VERSION && isJsonObject(data) ? data.supported : null;
     // Replicas in mid-upgrade may refuse a revision and list it too.
     if (again && Array.isArray(supported) && supported.includes(MODERN)) {
-      return discover(transport, signal, false);
+      return discover(transport, signal, silenceMs, false);
     }
     requireLegacyAmong(supported);
     return null;
@@ -111,6 +136,10 @@ async function discover(
   }
   const serverInfo = isJsonObject(meta) ? meta["io.modelcontextprotocol/serverInfo"] : null;
   return { revision: MODERN, serverInfo: serverInfo ?? null };
+}
+
+function opening(method: string, silenceMs?: number): Request {
+  return { method, revision: MODERN, params: "", maxBytes: HANDSHAKE_BYTES, silenceMs };
 }
 
 /** A server that lists its revisions gets `initialize` only when one of them has it. */

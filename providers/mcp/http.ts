@@ -4,7 +4,7 @@ import type { JsonObject } from "../../lib/json/mod.ts";
 import { HttpError } from "../http.ts";
 import { abortSignalOf, type StopSignal } from "../stop.ts";
 import type { Authority, Post } from "./auth.ts";
-import { failedBy, McpFailure, unlessAborted } from "./failure.ts";
+import { McpFailure, unlessAborted } from "./failure.ts";
 import { messagesIn, networkFailure, statusFailure, type StreamPosition } from "./http_answer.ts";
 import {
   encodeAnswer,
@@ -14,26 +14,23 @@ import {
   malformed,
   MODERN,
   outcomeOf,
-  PROBE,
   type Request,
   type Transport,
 } from "./protocol.ts";
 
 /** How long a message whose fate does not matter may hold up closing. */
 const COURTESY_MS = 1000;
-/** How long a server that has accepted the probe may be silent before it counts as an older one. */
-const PROBE_SILENCE_MS = 2000;
 const DEFAULT_RETRY_MS = 250;
 /** Bounds on a server's `retry`, which must neither make us spin nor overflow a timer. */
 const RETRY_RANGE_MS = [10, 300_000];
-const AFTER_PROBE = `Some older servers crash on ${PROBE}: restart it, and set ` +
-  'transport.protocol to a revision that it speaks, such as "2024-11-05".';
 
 interface Exchange {
   readonly method?: "GET" | "DELETE";
   readonly body?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal: AbortSignal;
+  /** Called once the credentials are at hand, whose renewal must not be cut short. */
+  readonly onSend?: () => void;
 }
 
 export class HttpTransport implements Transport {
@@ -49,8 +46,9 @@ export class HttpTransport implements Transport {
   ) {}
 
   async request(request: Request, stop: StopSignal): Promise<JsonObject> {
-    const signal = abortSignalOf(stop);
-    if (signal.aborted) throw signal.reason.with({ dispatch: "unsent" });
+    if (stop.aborted) throw stop.reason.with({ dispatch: "unsent" });
+    using patience = request.silenceMs ? new Patience(request.silenceMs, stop) : undefined;
+    const signal = patience?.signal ?? abortSignalOf(stop);
     const id = ++this.#lastId;
     const { method, revision, mirrored } = request;
     try {
@@ -60,17 +58,14 @@ export class HttpTransport implements Transport {
           ? { "mcp-protocol-version": MODERN, "mcp-method": method, ...mirrored }
           : {},
         signal,
+        onSend: patience?.start,
       });
       const sessionId = method === "initialize" && response.headers.get("mcp-session-id");
       if (sessionId) this.#session["mcp-session-id"] = sessionId;
-      const answer = method === PROBE ? endingAfter(PROBE_SILENCE_MS, response) : response;
-      return await this.#resultIn(answer, id, request, signal);
+      return await this.#resultIn(response, id, request, signal);
     } catch (error) {
       // What is known of a request's fate still holds once its deadline has passed.
       if (!signal.aborted || (error instanceof McpFailure && error.particulars.dispatch)) {
-        if (method === "initialize" && id > 1 && failedBy(error, "crashed")) {
-          throw new McpFailure("crashed", `${error.detail} ${AFTER_PROBE}`, error.particulars);
-        }
         throw error instanceof HttpError ? networkFailure(error, request) : error;
       }
       // In 2026-07-28 dropping the connection says it all.
@@ -115,7 +110,7 @@ export class HttpTransport implements Transport {
           return outcome;
         }
       }
-      if (request.method === PROBE && !position.broken) throw malformed("never came");
+      if (request.silenceMs && !position.broken) throw malformed("never came");
       if (request.revision === MODERN || !position.lastEventId) throw new HttpError("broken");
       await pause(position.retryMs, signal);
       const headers = { "last-event-id": position.lastEventId };
@@ -127,8 +122,9 @@ export class HttpTransport implements Transport {
   }
 
   /** The response when its status is a success. */
-  async #exchange({ method, body, headers, signal }: Exchange): Promise<Response> {
+  async #exchange({ method, body, headers, signal, onSend }: Exchange): Promise<Response> {
     const credentials = await this.authority.headers(signal);
+    onSend?.();
     const response = await this.send({
       method: method ?? "POST",
       body,
@@ -168,16 +164,21 @@ export class HttpTransport implements Transport {
   }
 }
 
-/** `response`, with a body that ends after `ms` if it has not by then. */
-function endingAfter(ms: number, response: Response): Response {
-  let timer: ReturnType<typeof setTimeout>;
-  const stop = () => clearTimeout(timer);
-  const limited = new TransformStream({
-    start: (stream) => void (timer = setTimeout(() => stream.terminate(), ms)),
-    flush: stop,
-    cancel: stop,
-  });
-  return new Response(response.body?.pipeThrough(limited), response);
+/** A signal that aborts with `stop`, or `ms` after it is started. */
+class Patience implements Disposable {
+  readonly signal: AbortSignal;
+  readonly start: () => void;
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(ms: number, stop: StopSignal) {
+    const silence = new AbortController();
+    this.signal = AbortSignal.any([abortSignalOf(stop), silence.signal]);
+    this.start = () => this.#timer = setTimeout(() => silence.abort(malformed("never came")), ms);
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#timer);
+  }
 }
 
 function pause(ms: number, signal: AbortSignal): Promise<void> {

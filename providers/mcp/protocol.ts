@@ -16,8 +16,13 @@ export const MODERN = "2026-07-28";
 /** The revisions that open with `initialize`, newest first. */
 export const LEGACY = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
-/** What a server is asked first, to find out whether it speaks the stateless revision. */
+/** Asks a server whether it speaks the stateless revision. */
 export const PROBE = "server/discover";
+/**
+ * What an HTTP server is asked first, in the stateless revision's form. A server of that revision
+ * must refuse it by name, and no older one dies of it, as some do of a method that they do not know.
+ */
+export const KNOCK = "ping";
 
 export const CLIENT_INFO = { name: "ptc", version: "1" };
 /** The most that is read of a server's first answer. */
@@ -41,6 +46,8 @@ export interface Request {
   readonly maxResultBytes?: number;
   /** Values that Streamable HTTP mirrors in headers, by header name. */
   readonly mirrored?: Readonly<Record<string, string>>;
+  /** Over HTTP, how long after sending it a missing answer counts as a malformed one. */
+  readonly silenceMs?: number;
   /** Told of the server's response, and of the id that the request was sent with. */
   readonly onResponse?: (id: number, response: JsonObject) => void;
 }

@@ -30,6 +30,9 @@ export type SessionContext = Pick<
 
 type Greeted = Greeting & Pick<Session, "transport" | "server">;
 
+/** How long an HTTP server may leave a probe unanswered before it is sent `initialize`. */
+const HTTP_SILENCE_MS = 2000;
+
 /** The time that one request may take. */
 export function requestBudget(ms: number): Budget {
   return { ms, key: "ceilings.timeout_ms" };
@@ -55,8 +58,8 @@ export async function openSession(
     const send = senderFor(settings, context.proxied);
     const transport = new HttpTransport(send, authorityFor(settings, context));
     greeted = await within(budget, context.signal, (signal) => {
-      const greeting = handshake(transport, settings.protocol, { mayIgnoreProbe: false, signal });
-      return greet(transport, greeting);
+      const silenceMs = Math.min(HTTP_SILENCE_MS, budget.ms / 2);
+      return greet(transport, handshake(transport, settings.protocol, signal, silenceMs));
     });
   }
   const { transport, revision, server } = greeted;
@@ -106,11 +109,7 @@ function startServer(settings: StdioSettings, context: SessionContext): Promise<
     const { protocol } = settings;
     const first = await start();
     try {
-      return await greet(
-        first,
-        handshake(first, protocol, { mayIgnoreProbe: true, signal }),
-        server,
-      );
+      return await greet(first, handshake(first, protocol, signal), server);
     } catch (error) {
       // Some older servers die of a method that they do not know.
       if (protocol !== "auto" || !failedBy(error, "exited") || signal.aborted) throw error;

@@ -22,6 +22,7 @@ function serve(handler) {
   const server = Deno.serve(options, async (request) => {
     const body = await request.clone().text();
     const entry = { verb: request.method, headers: new Headers(request.headers), body };
+    Object.defineProperty(entry, "signal", { get: () => request.signal });
     seen.push(Object.assign(entry, body ? JSON.parse(body) : {}));
     return handler(entry, request);
   });
@@ -34,7 +35,7 @@ function legacy(onCall, onProbe = () => new Response("No session", { status: 400
   const sessions = new Set();
   const server = serve((entry) => {
     const { id, method, verb, headers } = entry;
-    if (method === "server/discover") return onProbe(entry);
+    if (method === "ping" || method === "server/discover") return onProbe(entry);
     if (method === "initialize") {
       const session = crypto.randomUUID();
       sessions.add(session);
@@ -239,10 +240,20 @@ Deno.test("only an answer that an older server would give leads to initialize", 
   }
 });
 
-Deno.test("a probe that is accepted and never answered leads to initialize, unless it is cut", async () => {
-  for (const body of [null, new ReadableStream()]) {
-    await using remote = legacy(null, () => new Response(body, SSE));
-    await using server = await open(http(remote.url), ["get"]);
+Deno.test("a probe that is never answered leads to initialize, unless it is cut", async () => {
+  const never = ({ signal }) =>
+    new Promise((resolve) => signal.addEventListener("abort", () => resolve(new Response())));
+  const unknown = (id) => Response.json({ jsonrpc: "2.0", id, error: { code: -32601 } });
+  for (
+    const onProbe of [
+      () => new Response(null, SSE),
+      () => new Response(new ReadableStream(), SSE),
+      never,
+      (entry) => entry.method === "ping" ? unknown(entry.id) : never(entry),
+    ]
+  ) {
+    await using remote = legacy(null, onProbe);
+    await using server = await open(http(remote.url), ["get"], { ceilings: { timeout_ms: 2000 } });
     assert.equal(server.facts.protocol, "mcp-2025-06-18");
   }
   let requests = 0;
@@ -255,9 +266,25 @@ Deno.test("a probe that is accepted and never answered leads to initialize, unle
   assert.deepEqual([failure.code, requests], ["provider_unavailable", 1]);
 });
 
-Deno.test("a server that the probe has crashed is told of transport.protocol", async () => {
-  await using remote = serve(() => new Response(null, { status: 500 }));
-  assert.match((await refusal(http(remote.url), ["get"])).terminal.remedy, /transport\.protocol/);
+Deno.test("an older server that answers ping is sent no method that it lacks", async () => {
+  await using remote = legacy(null, ({ id }) => new Response(reply(id, "{}")));
+  await using _server = await open(http(remote.url), ["get"]);
+  assert.deepEqual(
+    remote.seen.map(({ method }) => method),
+    ["ping", "initialize", "notifications/initialized", "tools/list"],
+  );
+});
+
+Deno.test("a new server that was taken for an older one is still discovered", async () => {
+  const results = {
+    "server/discover": '{"supportedVersions":["2026-07-28"]}',
+    "tools/list": CATALOG,
+  };
+  await using remote = serve(({ id, method }) =>
+    results[method] ? new Response(reply(id, results[method])) : new Response(null, { status: 500 })
+  );
+  await using server = await open(http(remote.url), ["get"]);
+  assert.equal(server.facts.protocol, "mcp-2026-07-28");
 });
 
 Deno.test("an empty cursor ends a catalog if it leads back, and otherwise is followed", async () => {

@@ -3,7 +3,7 @@
 import * as oauth from "oauth4webapi";
 import type { PtcError } from "../../../lib/config/diagnostic.ts";
 import { HttpError } from "../../http.ts";
-import { encodeRequest, MODERN, PROBE } from "../protocol.ts";
+import { encodeRequest, KNOCK, MODERN } from "../protocol.ts";
 import { bearerChallenge, type Challenge } from "./challenge.ts";
 import { exchange, isPinned, oauthError, pinnedUrl, type Protected } from "./network.ts";
 
@@ -48,12 +48,12 @@ export async function discover(target: Protected): Promise<Discovered> {
 async function probe(target: Protected): Promise<Challenge | null> {
   const response = await exchange(target, "MCP server", target.resource, {
     method: "POST",
-    body: encodeRequest(1, { method: PROBE, revision: MODERN, params: "", maxBytes: 0 }),
+    body: encodeRequest(1, { method: KNOCK, revision: MODERN, params: "", maxBytes: 0 }),
     headers: {
       accept: "application/json, text/event-stream",
       "content-type": "application/json",
       "mcp-protocol-version": MODERN,
-      "mcp-method": PROBE,
+      "mcp-method": KNOCK,
     },
     headersOnly: true,
   });

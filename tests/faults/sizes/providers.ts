@@ -58,6 +58,7 @@ const tool = (name, inputSchema = { type: "object" }) => ({ name, inputSchema })
 /** Calls a tool over HTTP. `answers` has, by method, a result's JSON text or a function of the id. */
 export async function http(answers, { ceilings, limits, source = must("(tool/large {})") } = {}) {
   const results = {
+    ping: '{"resultType":"complete"}',
     "server/discover": '{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}',
     "tools/list": JSON.stringify({ tools: [tool("large")] }),
     "tools/call": '{"content":[]}',
