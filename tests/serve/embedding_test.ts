@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { atDeadline } from "../../lib/lisp/runtime/deadline.ts";
 import { open, PtcError } from "../../lib/mod.ts";
 import { requestHash } from "../../providers/replay/mod.ts";
 import { isEnvelope } from "../support/envelope.ts";
@@ -13,7 +14,7 @@ const openIn = (files, options = {}) =>
     ...options,
   });
 
-/** Records the workers that are started, so that a test can make one crash. */
+/** Records the workers that are started, so that a test can make one crash or fall silent. */
 function recordWorkers() {
   const Original = globalThis.Worker;
   const started = [];
@@ -23,14 +24,22 @@ function recordWorkers() {
       started.push({ url: String(url), worker: this });
     }
   };
+  const of = (entry) => started.filter(({ url }) => url.includes(entry)).map((it) => it.worker);
   return {
-    crash(entry) {
-      for (const { url, worker } of started) {
-        if (url.includes(entry)) worker.postMessage(["call", 0, "no such method", []]);
-      }
-    },
+    crash: (entry) => of(entry).forEach((it) => it.postMessage(["call", 0, "no such method", []])),
+    silence: (entry) => of(entry).forEach((it) => it.terminate()),
     [Symbol.dispose]: () => void (globalThis.Worker = Original),
   };
+}
+
+/** A model's answer that never ends, and whether its reader has gone. */
+function endlessAnswer() {
+  const body = new ReadableStream({
+    start: (stream) => stream.enqueue(new Uint8Array([32])),
+    cancel: () => void (answer.dropped = true),
+  });
+  const answer = { response: new Response(body), dropped: false };
+  return answer;
 }
 
 /** Runs `code`, with `open` imported, as a program of its own in `files`. */
@@ -173,12 +182,8 @@ for (
   const [entry, code] of [["kernel", "internal_error"], ["provider", "llm_provider_unavailable"]]
 ) {
   Deno.test(`a dead ${entry} worker fails the call that it held, and is replaced`, async () => {
-    let dropped = false;
-    const endless = new ReadableStream({
-      start: (stream) => stream.enqueue(new Uint8Array([32])),
-      cancel: () => void (dropped = true),
-    });
-    await using model = startModelServer([new Response(endless), { text: "again" }]);
+    const endless = endlessAnswer();
+    await using model = startModelServer([endless.response, { text: "again" }]);
     using files = folder(asking(model.selector));
     using workers = recordWorkers();
     await using app = await openIn(files);
@@ -188,10 +193,32 @@ for (
     const { error, envelope } = await held;
     assert.equal(error.code, code);
     assert(isEnvelope(JSON.parse(envelope)), envelope);
-    await until(() => dropped);
+    await until(() => endless.dropped);
     assert.equal((await app.run({ q: "second" })).value, "again");
   });
 }
+
+Deno.test("a kernel worker that stops answering has its calls dropped, and is replaced", async () => {
+  const endless = endlessAnswer();
+  await using model = startModelServer([endless.response, { text: "again" }]);
+  // So long that the call's own deadline cannot be what drops it.
+  const limits = { run_duration_ms: 120_000, workflow_timeout_ms: 120_000 };
+  using files = folder(asking(model.selector, { limits }));
+  using workers = recordWorkers();
+  await using app = await openIn(files);
+  const held = app.run({ q: "first" });
+  await until(() => model.requests.length);
+  workers.silence("kernel_worker");
+
+  // Only this thread's clock jumps, and its one timer is woken to see that.
+  const { now } = Date;
+  Date.now = () => now() + 2 * limits.run_duration_ms;
+  atDeadline(0, () => {});
+  const { error, usage } = await held.finally(() => Date.now = now);
+  assert.deepEqual([error.code, usage], ["run_timeout", null]);
+  await until(() => endless.dropped);
+  assert.equal((await app.run({ q: "second" })).value, "again");
+});
 
 Deno.test("when runs fill a worker's heap the large ones fail, and the process lives", async () => {
   const hoard = `(loop [held []]
