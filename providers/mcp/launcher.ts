@@ -4,12 +4,11 @@
  * message passes through here. docs/mcp.md documents the command line.
  */
 
-import { atDeadline } from "../../lib/lisp/runtime/deadline.ts";
-import { SERVER_ENV_PREFIX } from "./launcher_env.ts";
+import { endGroup, signalled, sleep } from "./group.ts";
+import { GROUP_MARK_ENV, SERVER_ENV_PREFIX } from "./launcher_env.ts";
 
 const USAGE = "usage: LAUNCHER --parent PID --grace-ms MS --cwd DIR -- EXECUTABLE [ARG...]";
 const PARENT_POLL_MS = 20;
-const GROUP_POLL_MS = 5;
 
 /** Never resolves: it exits with the server's status. */
 export async function main(args: readonly string[]): Promise<never> {
@@ -24,14 +23,19 @@ export async function main(args: readonly string[]): Promise<never> {
   }
   const firstParent = Deno.ppid;
   const server = spawn(executable, serverArgs, cwd);
+  reportGroup(server.pid);
   await Promise.race([stopping.promise, server.status, orphaned(Number(parent), firstParent)]);
-  await endGroup(server, Number(grace));
+  // Noticing a dead parent has already used some of the period.
+  const killAt = Date.now() + Number(grace) - 2 * PARENT_POLL_MS;
+  // The server has a third of it to notice its closed input.
+  await Promise.race([server.status, sleep(Number(grace) / 3)]);
+  await endGroup(server.pid, killAt);
   Deno.exit((await server.status).code);
 }
 
 async function orphaned(owner: number, firstParent: number): Promise<void> {
   // A dead parent that nobody has reaped still takes signals, but its children move.
-  while (Deno.ppid === firstParent && signal(owner, 0)) await sleep(PARENT_POLL_MS);
+  while (Deno.ppid === firstParent && signalled(owner, 0)) await sleep(PARENT_POLL_MS);
 }
 
 function spawn(executable: string, args: string[], cwd: string): Deno.ChildProcess {
@@ -47,31 +51,13 @@ function spawn(executable: string, args: string[], cwd: string): Deno.ChildProce
   }
 }
 
-/** The server has a third of the grace to notice its closed input, then SIGTERM, then SIGKILL. */
-async function endGroup(server: Deno.ChildProcess, graceMs: number): Promise<void> {
-  // Noticing a dead parent has already used some of the period.
-  const killAt = performance.now() + graceMs - 2 * PARENT_POLL_MS;
-  await Promise.race([server.status, sleep(graceMs / 3)]);
-  if (!signal(-server.pid, "SIGTERM")) return;
-  while (performance.now() < killAt) {
-    await sleep(GROUP_POLL_MS);
-    if (!signal(-server.pid, 0)) return;
-  }
-  signal(-server.pid, "SIGKILL");
-}
-
-/** Whether the process, or with a negative id the group, was there to be signalled. */
-function signal(id: number, name: Deno.Signal | 0): boolean {
+function reportGroup(group: number): void {
+  const mark = Deno.env.get(GROUP_MARK_ENV);
   try {
-    Deno.kill(id, name);
-    return true;
+    if (mark) Deno.stderr.writeSync(new TextEncoder().encode(`${mark}${group}${mark}`));
   } catch {
-    return false;
+    // The parent is gone, and the group must still be ended.
   }
-}
-
-function sleep(ms: number): Promise<void> {
-  return new Promise((resolve) => atDeadline(Date.now() + ms, resolve));
 }
 
 function quit(message: string, status: number): never {

@@ -56,6 +56,17 @@ for (const [signal, whole] of [["SIGINT"], ["SIGTERM"], ["SIGKILL"], ["SIGKILL",
   });
 }
 
+Deno.test("the group ends after SIGKILL of the launcher, and the next call starts anew", async () => {
+  using dir = tempDir();
+  await using server = await open(stubborn(dir.path), ["pid"]);
+  const pids = [(await server.value("pid")).pid, ...helpers(dir.path)];
+  const [launcher] = [...livingProcesses()]
+    .find(([, line]) => line.includes("--grace-ms") && line.includes(dir.path));
+  Deno.kill(launcher, "SIGKILL");
+  await until(() => !pids.some(running), "the group to end");
+  await until(async () => (await server.call("pid")).ok, "another server");
+});
+
 Deno.test("a server gets exactly the compatibility names, the locale and its bindings", async () => {
   const seen = async (inherit_environment) => {
     // Were this to reach the launcher under its own name, the launcher would not start.

@@ -1,10 +1,12 @@
 /** The main thread's side of a stdio server: starts its launcher and passes the streams on. */
 
-import { SERVER_ENV_PREFIX } from "../../../providers/mcp/launcher_env.ts";
+import { endGroup, sleep } from "../../../providers/mcp/group.ts";
+import { GROUP_MARK_ENV, SERVER_ENV_PREFIX } from "../../../providers/mcp/launcher_env.ts";
 import type { ServerListener, ServerProcess } from "../../../providers/provider.ts";
 import { atDeadline } from "../../lisp/runtime/deadline.ts";
 import { launcherFile, selfCommand } from "../self.ts";
 import { launchError, type LaunchRequest, resolveLaunch } from "./resolve.ts";
+import { GroupReport } from "./group_report.ts";
 import { StderrTail } from "./stderr.ts";
 
 export type { LaunchRequest };
@@ -53,11 +55,17 @@ export function prepareLaunch(request: LaunchRequest): PreparedLaunch {
       }
       const served = [...inherited, ...bound, ["LC_ALL", "C.UTF-8"]]
         .map(([name, value]) => [SERVER_ENV_PREFIX + name, value]);
+      // Another launcher may confine its server, which must then not get to name a group to end.
+      const report = request.launcher === null ? new GroupReport() : null;
       let child: Deno.ChildProcess;
       try {
         child = new Deno.Command(launcher, {
           args,
-          env: { ...own, ...Object.fromEntries(served) },
+          env: {
+            ...own,
+            ...report && { [GROUP_MARK_ENV]: report.mark },
+            ...Object.fromEntries(served),
+          },
           clearEnv: true,
           // In a session of its own, it survives a signal to our whole group, and cleans up.
           detached: true,
@@ -78,7 +86,7 @@ export function prepareLaunch(request: LaunchRequest): PreparedLaunch {
       return {
         executableSha256,
         launcherSha256: () => launcherHash,
-        ...attach(child, transport, secrets, listener),
+        ...attach(child, transport, secrets, listener, report),
       };
     },
   };
@@ -103,6 +111,7 @@ function attach(
   transport: LaunchRequest["transport"],
   secrets: readonly string[],
   listener: ServerListener,
+  report: GroupReport | null,
 ): Pick<ServerProcess, "takeStderr" | "write" | "stop"> {
   const stdin = child.stdin.getWriter();
   const pipes = [child.stdout, child.stderr].map((pipe) => pipe.getReader({ mode: "byob" }));
@@ -117,7 +126,11 @@ function attach(
       const taken = listener.onStdout(chunk);
       return taken instanceof Promise ? Promise.race([taken, child.status]) : undefined;
     }).catch(giveUp),
-    pump(stderr, (chunk) => void (tail.push(chunk), recent.push(chunk))).catch(giveUp),
+    pump(stderr, (chunk) => {
+      const said = report?.takeFrom(chunk) ?? chunk;
+      tail.push(said);
+      recent.push(said);
+    }).catch(giveUp),
   ]);
   function signal(name: Deno.Signal): void {
     try {
@@ -133,6 +146,9 @@ function attach(
     const disarm = atDeadline(Date.now() + DRAIN_MS, cancel);
     await drained;
     disarm();
+    if (status.signal && report?.group) {
+      await endGroup(report.group, Date.now() + transport.grace_ms);
+    }
     listener.onExit({ code: status.signal ? null : status.code, stderr: tail.text(secrets) });
   });
 
@@ -171,7 +187,7 @@ async function pump(
     if (full) await full;
     if (busyMs < TURN_MS) continue;
     busyMs = 0;
-    await new Promise<void>((resolve) => atDeadline(Date.now(), resolve));
+    await sleep(0);
   }
 }
 
