@@ -4,11 +4,11 @@ import { providerSubject, PtcError, type Warning } from "../lib/config/diagnosti
 import { oauthOf } from "../lib/config/installation.ts";
 import { limitBreach, type Limits } from "../lib/config/limits.ts";
 import type { McpSelection, Selection, Source } from "../lib/config/plan.ts";
+import { Masker } from "../lib/evidence/masker.ts";
 import type { ModelUsage, ProviderDescription } from "../lib/kernel/provider_port.ts";
 import { atDeadline } from "../lib/lisp/runtime/deadline.ts";
 import { resolveCredential, resolveCredentials } from "./credentials.ts";
 import { LocalPort } from "./local_port.ts";
-import { Masker } from "./masking.ts";
 import type { OAuthClient } from "./mcp/oauth/client.ts";
 import type { GrantAccess } from "./mcp/oauth/types.ts";
 import type { SurveyedTool } from "./mcp/survey.ts";

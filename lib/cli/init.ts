@@ -22,11 +22,11 @@ const SCAFFOLD: Files = {
   "ptc-project.json": project,
 };
 
-export function execute(invocation: Invocation): void {
+export async function execute(invocation: Invocation): Promise<void> {
   const { args } = invocation;
   const example = args.get("example");
   const files = example === undefined ? SCAFFOLD : exampleFiles(example);
-  createProject(args.operands[0].replace(/(?<=.)\/+$/, ""), files);
+  await createProject(args.operands[0].replace(/(?<=.)\/+$/, ""), files);
   answer(invocation, { created: topNames(files) });
 }
 
@@ -52,7 +52,7 @@ function exampleFiles(example: string): Files {
   return { ".gitignore": IGNORED, ...Object.fromEntries(files) };
 }
 
-function createProject(written: string, files: Files): void {
+async function createProject(written: string, files: Files): Promise<void> {
   const { path } = new Destination(written, {
     invalid: "initialization_target_exists",
     exists: "initialization_target_exists",
@@ -61,7 +61,7 @@ function createProject(written: string, files: Files): void {
     failed: "initialization_failed",
   });
   try {
-    createFolder(path, (scratch) => {
+    await createFolder(path, (scratch) => {
       for (const [name, text] of Object.entries(files)) {
         const file = joinPath(scratch, name);
         Deno.mkdirSync(folderOf(file), { recursive: true });

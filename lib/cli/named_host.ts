@@ -1,8 +1,8 @@
 /** Finds the host document for a command that needs no application. */
 
+import { lookAt } from "../config/file_info.ts";
 import { loadHost, loadTargetHost, openTarget, PtcError } from "../config/mod.ts";
 import type { FileReference, Host } from "../config/plan.ts";
-import { lookAt } from "../host/disk.ts";
 import { type Arguments, badArguments } from "./arguments.ts";
 
 const USUAL_FILES = ["ptc-project.json", "ptc-host.json", "ptc-host.jsonc"];

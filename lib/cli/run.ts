@@ -30,7 +30,7 @@ export async function execute(invocation: Invocation): Promise<void> {
   };
 
   const target = openTarget(args.operands[0]);
-  if (target.project?.artifacts) ensureLayout(target.project.artifacts.root);
+  if (target.project?.artifacts) await ensureLayout(target.project.artifacts.root);
   envelopes.push(...projectEnvelopes(target.project, report.runRef));
   let plan = await loadPlan(target, {
     hostConfig: args.get("host-config"),

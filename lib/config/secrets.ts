@@ -4,6 +4,7 @@
  * it is.
  */
 
+import { reachable } from "./file_info.ts";
 import { joinPath } from "./files.ts";
 
 const SECRET_NAME =
@@ -96,10 +97,10 @@ export function secretWords(words: readonly string[], folder: string): boolean[]
       lastOfProgram = i;
       return false;
     }
-    if (exists(joinPath(folder, word))) return false;
+    if (reachable(joinPath(folder, word))) return false;
     // What looks like a path with spaces may be a command line.
     const [, head] = /^(\S+)\s/.exec(word) ?? [];
-    if (head && (/\s--?\w/.test(word) || exists(joinPath(folder, head)))) return true;
+    if (head && (/\s--?\w/.test(word) || reachable(joinPath(folder, head)))) return true;
     return !isPlain(word, option) && !isPlainPair(word);
   });
 }
@@ -150,7 +151,7 @@ export function holdsSecret(text: string): boolean {
   }
   if ([...text.matchAll(NAMED_VALUE)].some(([, name]) => namesSecret(name))) return true;
   // Folders, image digests and commits have random names too.
-  if (text.startsWith("/") && exists(text.slice(0, text.lastIndexOf("/")))) return false;
+  if (text.startsWith("/") && reachable(text.slice(0, text.lastIndexOf("/")))) return false;
   const rest = text.replace(/@(sha256:[\da-f]{64}|[\da-f]{40})\b/g, "");
   const runs = rest.match(/[A-Za-z\d]{20,}/g) ?? [];
   return UUID.test(rest) || runs.some((run) => /\d/.test(run) || /[a-z][A-Z]{2}/.test(run));
@@ -165,7 +166,7 @@ function isPlain(value: string, name: string): boolean {
 
 function isPath(value: string): boolean {
   const [, top] = /^(\/[^/]+)(\/[^"|;<>]*)?$/.exec(value) ?? [];
-  return PATH.test(value) || (top !== undefined && exists(top));
+  return PATH.test(value) || (top !== undefined && reachable(top) !== null);
 }
 
 function isKnownValue(value: string, name: string): boolean {
@@ -179,13 +180,4 @@ function isPlainPair(text: string): boolean {
     const [, name, value] = /^([\w.-]+)=(.*)$/s.exec(pair) ?? [];
     return name !== undefined && isPlain(value, name);
   });
-}
-
-/** Whether anything can be found at `path`. */
-export function exists(path: string): boolean {
-  try {
-    return Boolean(Deno.lstatSync(path));
-  } catch {
-    return false;
-  }
 }

@@ -16,7 +16,7 @@ import {
 } from "../kernel/inspection/record.ts";
 import { demand } from "./error.ts";
 import { eachLine, isName } from "./lines.ts";
-import { isMasked } from "./mask.ts";
+import { isMasked } from "./masker.ts";
 import { objectIn, preludeIn, type Trace } from "./trace.ts";
 
 /** A run's records by type, and then by what they describe, in the order of the file. */

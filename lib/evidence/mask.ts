@@ -8,14 +8,6 @@ type Mask = (text: string) => string;
 /** The members of a payload that hold a run's data. The rest tie it to the trace. */
 const DATA = "arguments result body source prints details value message stacktrace".split(" ");
 
-/** What stands in a credential's place. */
-export const MASKED = "[masked]";
-
-/** Whether a credential was taken out of `text`, which then no longer has its hash. */
-export function isMasked(text: string): boolean {
-  return text.includes(MASKED);
-}
-
 /** The lines of an inspection file, with `mask` applied to every string of the run's data. */
 export function maskInspection(lines: string, mask: Mask): string {
   return lines.split("\n").map((line) => {

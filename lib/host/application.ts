@@ -69,7 +69,7 @@ export class Application implements AsyncDisposable {
     try {
       const { hostConfig, envFile, mission } = options;
       const target = openTarget(path);
-      if (target.project?.artifacts) ensureLayout(target.project.artifacts.root);
+      if (target.project?.artifacts) await ensureLayout(target.project.artifacts.root);
       const loaded = await loadPlan(target, { hostConfig, envFile, namesRun: true });
       const plan = await withDigests(mission === undefined ? loaded : missionPlan(loaded, mission));
       const application = new Application(plan, options, pool);

@@ -17,26 +17,19 @@ export function discard(scratch: string): boolean {
   }
 }
 
-/** The facts of `path` itself, or null if nothing is there. */
-export function lookAt(path: string): Deno.FileInfo | null {
-  try {
-    return Deno.lstatSync(path);
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return null;
-    throw error;
-  }
-}
-
 /** What the operating system said, without the operation and path that Deno appends. */
 export function systemReason(error: unknown): string {
   return String((error as Error).message).replace(/ \(os error.*/s, "");
 }
 
 /** Has `fill` make a temporary sibling and then renames it, so that no half-made folder is left. */
-export function createFolder(path: string, fill: (scratch: string) => void): void {
+export async function createFolder(
+  path: string,
+  fill: (scratch: string) => void | Promise<void>,
+): Promise<void> {
   const scratch = scratchPath(folderOf(path));
   try {
-    fill(scratch);
+    await fill(scratch);
     Deno.renameSync(scratch, path);
   } catch (error) {
     discard(scratch);

@@ -1,8 +1,8 @@
 /** The list of runs in a folder of traces, kept up to date by reading only what is new. */
 
+import { lookAt } from "../config/file_info.ts";
 import { joinPath } from "../config/files.ts";
 import { EvidenceError, listFolder, skimTrace, traceName } from "../evidence/mod.ts";
-import { lookAt } from "../host/disk.ts";
 import { LLM_REQUEST } from "../kernel/environment.ts";
 import { entriesAt, numberAt } from "./fields.ts";
 import type { RunList, RunRow, SortKey } from "./page/wire.ts";

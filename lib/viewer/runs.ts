@@ -1,10 +1,10 @@
 /** Opening one run of a project, with its private evidence where that is granted. */
 
+import { lookAt } from "../config/file_info.ts";
 import { joinPath } from "../config/files.ts";
 import type { Project } from "../config/plan.ts";
 import type { Target } from "../config/target.ts";
 import { captureInspection, captureTraces, Evidence, type TraceCapture } from "../evidence/mod.ts";
-import { lookAt } from "../host/disk.ts";
 import { type Inspected, resultBlocks } from "./blocks.ts";
 import { failureOf } from "./failure.ts";
 import { timeOf } from "./fields.ts";

@@ -1,7 +1,8 @@
 /** The scratchpad's forms from earlier sessions: one JSON string a line, for its owner only. */
 
+import { lookAt } from "../../config/file_info.ts";
 import { FileError, folderOf, readText } from "../../config/files.ts";
-import { lookAt, scratchPath, systemReason } from "../../host/disk.ts";
+import { scratchPath, systemReason } from "../../host/disk.ts";
 import { userFolder } from "../../host/user_folder.ts";
 import { printNotice } from "../terminal.ts";
 

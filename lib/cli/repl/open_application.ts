@@ -1,8 +1,8 @@
 /** Opens the scratchpad, or a manifest's workflow or one of its missions. */
 
+import { lookAt } from "../../config/file_info.ts";
 import { joinPath } from "../../config/files.ts";
 import type { Component, Plan } from "../../config/plan.ts";
-import { lookAt } from "../../host/disk.ts";
 import { artifactCodes } from "../../host/publish/artifacts.ts";
 import { Destination } from "../../host/publish/destination.ts";
 import { Repl } from "../../host/repl/mod.ts";

@@ -3,11 +3,11 @@
 import { parseEnv } from "node:util";
 import { type JsonObject, stringifyJson } from "../../json/mod.ts";
 import { MAX_DOCUMENT_BYTES } from "../document.ts";
+import { reachable } from "../file_info.ts";
 import { joinPath, orRefuse, readText } from "../files.ts";
 import { RESERVED_HEADER, RESERVED_VARIABLES } from "../host_rules.ts";
 import {
   DOCKER,
-  exists,
   holdsSecret,
   isSetting,
   namedSecretWords,
@@ -66,7 +66,7 @@ function stdio(entry: JsonObject, conversion: Conversion): JsonObject {
   const line = textOf(entry.command, "command").trim();
   // Cursor takes a whole command line there.
   const split = !given.length && !/["'|&;<>]/.test(line) &&
-    !exists(joinPath(workspace ?? ".", bindings.places(line)));
+    !reachable(joinPath(workspace ?? ".", bindings.places(line)));
   const written = [
     ...split ? line.split(/\s+/) : [line],
     ...given.map((word) => textOf(word, "args")),

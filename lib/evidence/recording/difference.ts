@@ -1,7 +1,7 @@
 /** Tells how a request differs from the recorded one that it is most like. */
 
 import { canonicalJson, isJsonObject, type Json, parseJson, pointer } from "../../json/mod.ts";
-import { isMasked } from "../mask.ts";
+import { isMasked } from "../masker.ts";
 
 type Path = (string | number)[];
 

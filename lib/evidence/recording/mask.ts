@@ -4,7 +4,7 @@
  */
 
 import { sha256Digest } from "../../json/mod.ts";
-import { MASKED } from "../mask.ts";
+import { MASKED } from "../masker.ts";
 import type { Entry, Omission, Recording } from "./format.ts";
 
 /** Replaces each credential in `text` by what `standIn` gives for it. */
@@ -41,14 +41,14 @@ export async function maskRecording(data: RecordedData, mask: Mask): Promise<Rec
   return { ...masked, omissions: await Promise.all(omissions) };
 }
 
-/** The value of each omission. It stays masked unless the text that held it is among `given`. */
+/** The value of each omission. It stays masked unless the text that held it is among those given. */
 export async function omittedValues(
   omissions: readonly Omission[] = [],
-  given: readonly string[],
+  givenTexts: () => readonly string[],
 ): Promise<string[]> {
-  const digests = omissions.length
-    ? await Promise.all(given.map((text) => sha256Digest(text)))
-    : [];
+  if (!omissions.length) return [];
+  const given = givenTexts();
+  const digests = await Promise.all(given.map((text) => sha256Digest(text)));
   return omissions.map(({ of, offset, length }) =>
     given[digests.indexOf(of)]?.slice(offset, offset + length) ?? MASKED
   );

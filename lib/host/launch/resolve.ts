@@ -2,6 +2,7 @@
 
 import { providerSubject, PtcError } from "../../config/diagnostic.ts";
 import type { DiagnosticCode } from "../../config/diagnostics.ts";
+import { reachable } from "../../config/file_info.ts";
 import { joinPath } from "../../config/files.ts";
 import type { StdioTransport } from "../../config/installation.ts";
 import { ownDeno } from "../self.ts";
@@ -23,7 +24,7 @@ export interface LaunchRequest {
 export function resolveLaunch(request: LaunchRequest): { cwd: string; executable: string } {
   const { transport: { command, cwd: folder }, hostDir, launcher } = request;
   const cwd = joinPath(hostDir, folder);
-  if (!stat(cwd)?.isDirectory) {
+  if (!reachable(cwd)?.isDirectory) {
     throw launchError("environment_unavailable", request, "transport.cwd is not a folder.");
   }
   if (launcher !== null && !isExecutable(launcher)) {
@@ -39,7 +40,7 @@ export function resolveLaunch(request: LaunchRequest): { cwd: string; executable
   const candidates = folders.map((entry) => joinPath(entry, command));
   const executable = candidates.find(isExecutable) ?? (command === "deno" ? ownDeno() : null);
   if (executable) return { cwd, executable };
-  if (candidates.some(stat)) {
+  if (candidates.some(reachable)) {
     const detail = "transport.command names a folder, or a file without permission to execute.";
     throw launchError("executable_unavailable", request, detail);
   }
@@ -61,15 +62,7 @@ export function launchError(
   return new PtcError(code, { subject: providerSubject(request, "local"), detail });
 }
 
-function stat(path: string): Deno.FileInfo | null {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return null;
-  }
-}
-
 function isExecutable(path: string): boolean {
-  const info = stat(path);
+  const info = reachable(path);
   return info !== null && info.isFile && (info.mode! & 0o111) !== 0;
 }

@@ -1,7 +1,8 @@
 /** The store of `ptc auth login`: one owner-only file for each grant, shared by all processes. */
 
 import { PtcError } from "../../config/diagnostic.ts";
-import { discard, lookAt, systemReason } from "../disk.ts";
+import { lookAt } from "../../config/file_info.ts";
+import { discard, systemReason } from "../disk.ts";
 import { userFolder } from "../user_folder.ts";
 import type { GrantStore } from "./options.ts";
 

@@ -2,8 +2,9 @@
 
 import { PtcError } from "../../config/diagnostic.ts";
 import type { DiagnosticCode } from "../../config/diagnostics.ts";
+import { lookAt } from "../../config/file_info.ts";
 import { folderOf, joinPath } from "../../config/files.ts";
-import { discard, lookAt, scratchPath, systemReason } from "../disk.ts";
+import { discard, scratchPath, systemReason } from "../disk.ts";
 
 /** The diagnostics of one kind of artifact. */
 export interface DestinationCodes {

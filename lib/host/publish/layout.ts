@@ -1,15 +1,16 @@
 /** A project's artifact folder. */
 
 import { PtcError } from "../../config/diagnostic.ts";
+import { lookAt } from "../../config/file_info.ts";
 import { joinPath } from "../../config/files.ts";
-import { createFolder, lookAt, systemReason } from "../disk.ts";
+import { createFolder, systemReason } from "../disk.ts";
 
 const FOLDERS = ["traces", "inspection", "results", "envelopes"];
 
 /** Creates the whole layout at once if it is absent, and refuses one that others could read. */
-export function ensureLayout(root: string): void {
+export async function ensureLayout(root: string): Promise<void> {
   try {
-    if (!lookAt(root)) create(root);
+    if (!lookAt(root)) await create(root);
     for (const path of [root, ...FOLDERS.map((name) => joinPath(root, name))]) check(path);
   } catch (error) {
     if (error instanceof PtcError) throw error;
@@ -28,9 +29,9 @@ function check(path: string): void {
   }
 }
 
-function create(root: string): void {
+async function create(root: string): Promise<void> {
   try {
-    createFolder(root, (scratch) => {
+    await createFolder(root, (scratch) => {
       for (const name of FOLDERS) {
         Deno.mkdirSync(joinPath(scratch, name), { recursive: true, mode: 0o700 });
       }

@@ -13,7 +13,7 @@ import { omittedValues, restoreRecording } from "../../evidence/recording/mask.t
 import { MAX_RECORDING_BYTES } from "../../evidence/recording/tape.ts";
 import { utf8Length } from "../../json/mod.ts";
 import type { RunOutcome } from "../../kernel/outcome.ts";
-import { discard, scratchPath, systemReason } from "../disk.ts";
+import { createFolder, systemReason } from "../disk.ts";
 import { Destination, type DestinationCodes } from "../publish/destination.ts";
 import type { Session } from "../session.ts";
 import type { RunRequest } from "../workers/kernel_worker.ts";
@@ -57,7 +57,7 @@ export class Recorded {
         : tooLarge();
       return outcome;
     }
-    const values = await omittedValues(data.omissions, given);
+    const values = await omittedValues(data.omissions, () => given);
     const replayed = restoreRecording({ ...data, entries: [] }, values).result;
     this.masksResult = replayed !== result;
     const start = {
@@ -93,15 +93,14 @@ export class Recorded {
       const lines = model ? await fixtureLines(recording.entries, alias) : [];
       if (lines.length) files.set(`${alias}.replay.jsonl`, lines.join(""));
     }
-    const scratch = scratchPath(folderOf(this.destination.path));
     try {
-      Deno.mkdirSync(scratch, { mode: 0o700 });
-      for (const [name, content] of files) {
-        await new Destination(joinPath(scratch, name), CODES).publish(content);
-      }
-      Deno.renameSync(scratch, this.destination.path);
+      await createFolder(this.destination.path, async (scratch) => {
+        Deno.mkdirSync(scratch, { mode: 0o700 });
+        for (const [name, content] of files) {
+          await new Destination(joinPath(scratch, name), CODES).publish(content);
+        }
+      });
     } catch (error) {
-      discard(scratch);
       return error instanceof PtcError ? error.diagnostic.terminal.detail : systemReason(error);
     }
   }

@@ -3,7 +3,8 @@
 import { diagnostic, PtcError } from "../../config/diagnostic.ts";
 import { FileError, joinPath, readText } from "../../config/files.ts";
 import type { Plan, Selection } from "../../config/plan.ts";
-import { isMasked, MASKED, maskInspection } from "../../evidence/mask.ts";
+import { maskInspection } from "../../evidence/mask.ts";
+import { isMasked, Masker } from "../../evidence/masker.ts";
 import { parseRecording, type Recording, RecordingError } from "../../evidence/recording/format.ts";
 import { omittedValues, restoreRecording } from "../../evidence/recording/mask.ts";
 import { MAX_RECORDING_BYTES } from "../../evidence/recording/tape.ts";
@@ -45,7 +46,7 @@ export class Replay {
   /** A run that is the recorded one in all that it was given must also end as that one did. */
   async run(session: Session, request: RunRequest): Promise<RunOutcome> {
     const { start, outcome: recorded } = this.#recording;
-    const values = await omittedValues(start.omissions, givenTexts(this.plan));
+    const values = await omittedValues(start.omissions, () => givenTexts(this.plan));
     const masked = { providers: start.providers, entries: this.#recording.entries, result: null };
     const { providers, entries } = restoreRecording(masked, values);
     const tape = { start: { ...start, providers }, entries };
@@ -75,8 +76,9 @@ export class Replay {
 /** Keeps the credentials that were put back out of the inspection file, and of a miss's report. */
 function without(values: readonly string[], outcome: RunOutcome): RunOutcome {
   if (values.length === 0) return outcome;
-  const secrets = values.toSorted((a, b) => b.length - a.length);
-  const mask = (text: string) => secrets.reduce((rest, one) => rest.replaceAll(one, MASKED), text);
+  const masker = new Masker();
+  for (const value of values) masker.addCredential(value);
+  const { mask } = masker;
   const inspection = outcome.inspection && maskInspection(outcome.inspection, mask);
   if (outcome.ok) return { ...outcome, inspection };
   const { terminal } = outcome.diagnostic;

@@ -18,6 +18,14 @@ const NO_SECRET = new RegExp(
   "i",
 );
 
+/** What stands in a credential's place. */
+export const MASKED = "[masked]";
+
+/** Whether a credential was taken out of `text`, which then no longer has its hash. */
+export function isMasked(text: string): boolean {
+  return text.includes(MASKED);
+}
+
 export class Masker {
   readonly #credentials = new Set<string>();
   readonly #tokens = new Set<string>();
@@ -35,7 +43,7 @@ export class Masker {
   }
 
   /** Longest first, so that a secret that contains another is not left half visible. */
-  readonly mask = (text: string, standIn = (_secret: string) => "[masked]"): string => {
+  readonly mask = (text: string, standIn = (_secret: string) => MASKED): string => {
     this.#forms ??= [...this.#credentials, ...this.#tokens].flatMap(formsOf)
       .sort((a, b) => b.length - a.length);
     return this.#forms.reduce((masked, form) => masked.replaceAll(form, standIn), text);
