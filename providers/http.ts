@@ -23,7 +23,8 @@ const EXPLANATIONS: Readonly<Record<HttpFailure, string>> = {
   unresolved: "the host name does not resolve; check its spelling and the network",
   tls: "the TLS handshake failed; check the server's certificate and that it speaks https",
   denied: "the address is not one that the host document declares; declare it there",
-  redirect: "the server answered with a redirect, which is never followed; use the final address",
+  redirect:
+    "the server answered with a redirect, which is never followed; use the final address, which may differ by a trailing slash",
   broken: "the connection ended before the answer did",
   long_headers: `the answer's headers are larger than ${MAX_HEADER_BYTES} bytes; fix the server`,
   too_large: "the answer is larger than its byte ceiling",

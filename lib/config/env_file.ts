@@ -27,10 +27,8 @@ export function readEnvFile(
       new PtcError(CODES[cause.reason], { message: `the env file ${cause.message}`, file, cause }),
   );
   const bound = new Set(boundVariables(selections));
-  // After `KEY=` and a space, the parser would take the next line, often another secret, as the value.
-  const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/^([^="']+=)\s+$/, "$1"));
-  const values = parseEnv(lines.join("\n")) as Record<string, string>;
-  lines.forEach((line, i) => {
+  const values = parseEnvFile(text);
+  linesOf(text).forEach((line, i) => {
     const [start, name] = /^\s*(?:(?:export|set)\s+|\$env:)?([\w.-]+)/i.exec(line) ?? [];
     const remedy = bound.has(name!) && misreading(line.slice(start!.length), name!, values);
     if (!remedy) return;
@@ -40,8 +38,37 @@ export function readEnvFile(
   return Object.fromEntries(Object.entries(values).filter(([name]) => bound.has(name)));
 }
 
-/** The remedy, if a line that goes on with `rest` would yield a cut value, or the process's. */
-function misreading(rest: string, name: string, values: object): string | undefined {
+/** Every variable that the text of an env file assigns. */
+export function parseEnvFile(text: string): Record<string, string> {
+  // After `KEY=` and a space, the parser would take the next line, often another secret, as the value.
+  const lines = linesOf(text).map((line) => line.replace(/^([^="']+=)\s+$/, "$1"));
+  return parseEnv(lines.join("\n")) as Record<string, string>;
+}
+
+function linesOf(text: string): string[] {
+  return text.split(/\r\n?|\n/);
+}
+
+/** The remedy, if a line that goes on with `rest` would yield another value than was meant. */
+function misreading(
+  rest: string,
+  name: string,
+  values: Record<string, string>,
+): string | undefined {
   if (!Object.hasOwn(values, name)) return `Write it as ${name}=value, or remove it.`;
-  if (/^\s*=\s*[^\s"'`#][^\s#]*#/.test(rest)) return "Put a value that holds # in quotes.";
+  const written = rest.replace(/^\s*=/, "").trim();
+  const value = values[name];
+  if (/^[^\s"'`#][^\s#]*#/.test(written)) return "Put a value that holds # in quotes.";
+  if (/^[“‘„]/.test(written)) return "Use straight quotes.";
+  if (/^["'`]/.test(value) && written === value) return "Close the quote.";
+  if (/^["'`]/.test(written) && /^\s*[^\s#]/.test(afterQuoted(written, value))) {
+    return "Put the whole value in quotes of a kind that it does not hold.";
+  }
+  if (/^"?\$\{\w+\}"?$/.test(written)) return "Write the value out: variables are not filled in.";
+}
+
+/** What follows `value` in quotes at the start of `written`, if it starts so. */
+function afterQuoted(written: string, value: string): string {
+  const quoted = written[0] + value + written[0];
+  return written.startsWith(quoted) ? written.slice(quoted.length) : "";
 }

@@ -50,7 +50,7 @@ function readLine(line: string, maxBytes: number, refuse: (rule: string) => neve
     entry = parseJson(line);
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
-    return refuse("is not valid JSON, or repeats a key");
+    return refuse("is not valid JSON, or repeats a key; each line is one whole object");
   }
   if (!isJsonObject(entry)) return refuse("must be a JSON object");
   if (Object.keys(entry).some((key) => !KEYS.includes(key))) {
@@ -98,7 +98,7 @@ export function readFixtures(selection: ReplaySelection, hostDir: string): Fixtu
     return refuse(error.message);
   }
   const entries = new Map<string, CallResult[]>();
-  text.split("\n").forEach((line, index) => {
+  text.split(/\r\n?|\n/).forEach((line, index) => {
     if (!line.trim()) return;
     const refuseLine = (rule: string) => refuse(rule, index + 1);
     const { hash, answers } = readLine(line, config.max_result_bytes, refuseLine);

@@ -236,7 +236,7 @@ Deno.test("a word that may be a password is written out only with --copy-values"
 
 Deno.test("a list means to ptc what it means to its editor", async () => {
   using app = folder({
-    ".env": "KEPT=hunter2\nDROPPED=hunter2\n",
+    ".env": "EMPTY= \nKEPT=hunter2\nDROPPED=hunter2\n",
     ".cursor/mcp.json": {
       mcpServers: {
         home: {

@@ -24,7 +24,8 @@ function project(selector) {
     "main.clj": source,
     "ptc.json": json(manifest),
     "input.json": json({ city: "Malmö" }),
-    "replay.jsonl": `${JSON.stringify(line)}\n`,
+    "replay.jsonl": [{ ...line, request_hash: `sha256:${"0".repeat(64)}` }, line]
+      .map((entry) => `${JSON.stringify(entry)}\n`).join(""),
     ".env": "# The model's key\nOTHER=1\nPTC_TEST_KEY=key-1\n",
     "ptc-host.json": json({
       credentials: { key: { env: "PTC_TEST_KEY" } },
@@ -59,6 +60,28 @@ for (const [habit, save] of Object.entries(EDITORS)) {
     assert.equal(model.requests[0].headers.get("authorization"), "Bearer key-1");
   });
 }
+
+Deno.test("a key that an env file would garble is refused, and never sent", async () => {
+  await using model = startModelServer([{ text: "a" }]);
+  using app = folder(project(model.selector));
+  for (
+    const [value, remedy] of [
+      ['"key-1', /Close the quote/],
+      ['"key"-1', /whole value in quotes/],
+      ["“key-1”", /straight quotes/],
+      ["${OTHER}", /not filled in/],
+    ]
+  ) {
+    app.write(".env", `OTHER=1\nPTC_TEST_KEY=${value}\n`);
+    const { stderr } = await app.ptc(["run", "."]);
+    assert.match(stderr, /environment_file_unreadable[^]*\.env:2/);
+    assert.match(stderr, remedy);
+  }
+  app.write(".env", `PTC_TEST_KEY='"key"-\${1}' # the key\n`);
+  await app.ptc(["run", "."]);
+  const sent = model.requests.map(({ headers }) => headers.get("authorization"));
+  assert.deepEqual(sent, ['Bearer "key"-${1}']);
+});
 
 Deno.test("a BOM and CRLF change no digest, and a span still finds its form", async () => {
   using app = folder(application('["é"\n  (inc 1)]'));

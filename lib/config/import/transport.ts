@@ -1,8 +1,8 @@
 /** One entry of a server list as a host document's `transport`. */
 
-import { parseEnv } from "node:util";
 import { type JsonObject, stringifyJson } from "../../json/mod.ts";
 import { MAX_DOCUMENT_BYTES } from "../document.ts";
+import { parseEnvFile } from "../env_file.ts";
 import { reachable } from "../file_info.ts";
 import { joinPath, orRefuse, readText } from "../files.ts";
 import { RESERVED_HEADER, RESERVED_VARIABLES } from "../host_rules.ts";
@@ -178,7 +178,7 @@ function envFile(entry: JsonObject, { bindings, workspace, note }: Conversion): 
     ({ message }) => new Unconvertible(`Its envFile ${message}, so its variables are unknown.`),
   );
   note(`The variables of ${path} are bound one by one.`);
-  return Object.entries(parseEnv(text) as Record<string, string>);
+  return Object.entries(parseEnvFile(text));
 }
 
 function http(entry: JsonObject, { bindings, note }: Conversion): JsonObject {
