@@ -19,6 +19,7 @@ const SETTINGS: readonly [names: string, values: RegExp][] = [
   ["env mode", /^(dev(elopment)?|prod(uction)?|staging|test|read-?only)$/],
   ["sslmode", /^(disable|prefer|require|verify-(ca|full))$/],
   ["browser", /^(chrom(e|ium)|firefox|webkit|msedge)$/],
+  ["mission", /^default$/],
   ["region", /^[a-z]{2}-(north|south|east|west|central){1,2}-\d$/],
   ["lang language locale", /^[a-z]{2}([_-][A-Z]{2})?(\.UTF-8)?$/],
   ["tz timezone", /^(UTC|(Africa|America|Asia|Atlantic|Australia|Europe|Pacific)\/[\w/-]+)$/],
