@@ -6,9 +6,12 @@ export function stringifyJson(value: Json): string {
   return byHand(value, false) ?? JSON.stringify(value);
 }
 
-/** Compact JSON with keys in UTF-8 byte order, so that equal values have equal text. */
-export function canonicalJson(value: Json): string {
-  return byHand(value, true) ?? JSON.stringify(value);
+/**
+ * Compact JSON with keys in UTF-8 byte order, so that equal values have equal text.
+ * @param isPlain Whether its keys are known to be in order, and its numbers to need no care.
+ */
+export function canonicalJson(value: Json, isPlain = false): string {
+  return (isPlain ? undefined : byHand(value, true)) ?? JSON.stringify(value);
 }
 
 /** The shortest text that reads back as this float, and never as an integer. */

@@ -14,9 +14,15 @@ export class WholeFloat {
 export type Json = null | boolean | string | number | bigint | WholeFloat | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
+/** `Number.isSafeInteger`, which V8's quicker optimizer leaves as a call. */
+export function isSafe(value: unknown): boolean {
+  return typeof value === "number" &&
+    ((value | 0) === value || Math.floor(value) === value && Math.abs(value) < 2 ** 53);
+}
+
 /** The one form of the float `value`. */
 export function float(value: number): number | WholeFloat {
-  return Number.isSafeInteger(value) ? new WholeFloat(value) : value;
+  return isSafe(value) ? new WholeFloat(value) : value;
 }
 
 /** The one form of the integer `value`. */

@@ -201,7 +201,7 @@ function encodeResult(run: Run, value: Value): string | undefined {
     run.stop(diagnostic("result_invalid", { detail: withoutJsonForm(projected) }));
     return undefined;
   }
-  const text = projected.ok ? canonicalJson(projected.json) : undefined;
+  const text = projected.ok ? canonicalJson(projected.json, projected.isPlain) : undefined;
   if (!projected.ok || !fitsUtf8(text!, max)) {
     run.stopAt("terminal_result_bytes", "result_limit_exceeded");
     return undefined;

@@ -174,7 +174,12 @@ export interface Bundle {
 
 /** A value's JSON form, or why it has none. `path` leads to the offending part. */
 export type Projection<T extends Json = Json> =
-  | { ok: true; json: T }
+  | {
+    ok: true;
+    json: T;
+    /** Whether `JSON.stringify` writes its canonical text. */
+    isPlain: boolean;
+  }
   | {
     ok: false;
     reason: "no_json_form" | "key_collision" | "too_large" | "too_deep";

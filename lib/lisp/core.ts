@@ -1,6 +1,6 @@
 /** Everything that a builtin is written with. */
 
-export { float, integer, WholeFloat } from "../json/value.ts";
+export { float, integer, isSafe, WholeFloat } from "../json/value.ts";
 export * from "./values/types.ts";
 export * from "./values/kinds.ts";
 export { Keyword, keyword } from "./values/keyword.ts";

@@ -153,6 +153,7 @@ Deno.test("values take their JSON form, or are refused with a path", async () =>
   assert.deepEqual(toJson(value), {
     ok: true,
     json: { "page-size": [1, 2], 7: "ok", "a-b": null },
+    isPlain: true,
   });
   assert.partialDeepStrictEqual(toolArguments(value), { json: { page_size: [1, 2], "a-b": null } });
   assert.partialDeepStrictEqual(toJson(await valueOf("{:a [1 inc]}")), { path: ["a", 1] });

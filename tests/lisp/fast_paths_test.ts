@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { canonicalJson } from "../../lib/json/mod.ts";
 import { items, print } from "../../lib/lisp/core.ts";
+import { toJson } from "../../lib/lisp/mod.ts";
 import { valueOf } from "./collections_support.ts";
 
 const RUNS = { seed: 20270102, numRuns: 40 };
@@ -94,6 +95,39 @@ Deno.test("canonical JSON sorts keys that the engine would list otherwise", () =
     canonicalJson([{ a: { 9: 0, 10: 0 } }, { "😀": 0, "\uffff": 0 }]),
     '[{"a":{"10":0,"9":0}},{"\uffff":0,"😀":0}]',
   );
+});
+
+Deno.test("a result is written natively only where that is its canonical text", async () => {
+  const key = fc.constantFrom(":a", '"b"', ":c", "9", "10", '"😀"', '"\\uffff"');
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom("1", "1.0", "1.5", "1e20", "9007199254740993", ":k", "nil"),
+      fc.array(tie("value"), { maxLength: 3 }).map((values) => `[${values.join(" ")}]`),
+      fc.tuple(fc.uniqueArray(key), tie("value"), fc.constantFrom(0, 40)).map((
+        [keys, value, more],
+      ) =>
+        `(zipmap (concat [${keys.join(" ")}] (map #(str "k" %) (range ${more}))) (repeat ${value}))`
+      ),
+    ),
+  }));
+  const seen = new Set();
+  await fc.assert(
+    fc.asyncProperty(value, async (source) => {
+      const { ok, json, isPlain } = toJson(await valueOf(source));
+      assert.ok(ok);
+      assert.equal(canonicalJson(json, isPlain), canonicalJson(json));
+      seen.add(isPlain);
+    }),
+    { ...RUNS, numRuns: 300 },
+  );
+  assert.equal(seen.size, 2);
+});
+
+Deno.test("a JSON object gives no member that it only inherits", async () => {
+  const source = `(for [text ["{}" "{\\"__proto__\\":1,\\"toString\\":2}"]]
+    (map (partial get (json/parse-string text)) ["__proto__" :toString "constructor"]))`;
+  assert.equal(await printed(source), "[[nil nil nil] [1 2 nil]]");
 });
 
 Deno.test("a key that a comparator matches is not taken from another version", async () => {

@@ -9,7 +9,7 @@ import { evaluate, LIMITS, show } from "./run.ts";
 const SCALE = Number(Deno.env.get("FUZZ_SCALE") ?? 1);
 const seed = Number(Deno.env.get("FUZZ_SEED") ?? 20270102);
 const HIDDEN =
-  "assoc assoc-in update update-in get-in reduce map filter remove keep mapcat range partition"
+  "conj pop assoc assoc-in update update-in get-in reduce map filter remove keep mapcat range partition"
     .replace(/\S+/g, "$& $&");
 
 /** All that can be seen of a program. */
@@ -124,6 +124,40 @@ for (const [name, [start, ...keys]] of Object.entries(STARTS)) {
   });
 }
 
+Deno.test("a loop's pushes and pops reach no version that it kept", async () => {
+  const { step } = fc.letrec((tie) => ({
+    step: fc.oneof(
+      { maxDepth: 4 },
+      fc.constantFrom("c", "(conj c {:n i})", "(conj c {:n (count c)})", "(conj c (peek c))"),
+      form((c) => `(conj ${c} {})`, tie("step")),
+      form((c) => `(conj (pop ${c}) {:top (:n (peek c))})`, tie("step")),
+      form((c) => `(let [d ${c}] (if (next d) (pop d) d))`, tie("step")),
+      form((c) => `(let [d ${c} top (peek d)] (conj (pop d) top top))`, tie("step")),
+      form((c) => `(let [d ${c}] (assoc-in d [(dec (count d)) :n] i))`, tie("step")),
+      form((c) => `(let [d ${c}] (if (and (next d) (zero? (mod i 7))) (rest d) d))`, tie("step")),
+      form(
+        (a, b) => `(let [one ${a} other ${b}] (if (odd? i) one other))`,
+        tie("step"),
+        tie("step"),
+      ),
+    ),
+  }));
+  const property = fc.asyncProperty(
+    step,
+    fc.constantFrom(1, 30, 90),
+    fc.constantFrom(1, 5, 50),
+    async (step, size, gap) => {
+      const { status } = await assertSame(`(let [start (vec (repeat ${size} {}))]
+      (loop [c start i 0 old []]
+        (if (= i 120)
+          [c old start]
+          (let [old (if (zero? (mod i ${gap})) (conj old (peek c) c) old)] (recur ${step} (inc i) old)))))`);
+      assert.equal(status, "continued");
+    },
+  );
+  await fc.assert(property, { seed, numRuns: 100 * SCALE });
+});
+
 Deno.test("a part of a loop's collection that was read out of it changes no more", async () => {
   const start = "{:seen [] :v (vec (repeat 30 {}))}";
   const keeping = (value) => `(let [seen ${value}] (update c :seen conj seen))`;
@@ -160,6 +194,7 @@ Deno.test("a loop's changes fail as the builtins do", async () => {
         const step of [
           `(assoc c ${key} i)`,
           `(assoc c ${key} i :odd)`,
+          `(pop (conj c ${key}))`,
           `(assoc-in c [0 ${key}] i)`,
           `(update c ${key} i)`,
           `(update c ${key} (fn [] 1))`,

@@ -34,3 +34,12 @@ for (const [name, source] of Object.entries(PROGRAMS)) {
     else assert.ok(bytes < LIMITS.heapBytes * 4, `${bytes} bytes are kept`);
   });
 }
+
+for (const step of ["(str text (mod i 10))", '(str text (mod i 10) "")']) {
+  Deno.test(`short strings built by ${step} keep no chain of links`, async () => {
+    const { bytes, error } = await retained(`(mapv
+      (fn [n] (reduce (fn [text i] ${step}) (str n) (range 200))) (range 15000))`);
+    assert.equal(error, undefined);
+    assert.ok(bytes < LIMITS.heapBytes, `${bytes} bytes are kept`);
+  });
+}

@@ -12,7 +12,7 @@ interface Slot {
  * the heap count. Nothing is written until something may allocate.
  */
 export class Frame {
-  /** Whether any statement needs the registers `held` and `base`. */
+  /** Whether any statement needs the register `base`. */
   used = false;
   /** How many loops the code being emitted is in. */
   loops = 0;
@@ -50,11 +50,11 @@ export class Frame {
   register(): string {
     this.used = true;
     let code = "";
-    for (const index of this.dead) if (index < this.stored) code += `held[base+${index}]=null;`;
+    for (const index of this.dead) if (index < this.stored) code += `m.held[base+${index}]=null;`;
     this.dead = [];
     for (; this.stored < this.slots.length; this.stored++) {
       const slot = this.slots[this.stored];
-      code += `held[base+${this.stored}]=${slot.uses > 0 ? slot.code : "null"};`;
+      code += `m.held[base+${this.stored}]=${slot.uses > 0 ? slot.code : "null"};`;
     }
     return `${code}m.top=base+${this.stored};`;
   }

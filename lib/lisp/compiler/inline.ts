@@ -1,5 +1,7 @@
 /** Fast paths for the commonest builtins. Whatever a path does not cover goes to the builtin. */
 
+import { MIN_LINKED } from "../values/text_builder.ts";
+
 /** A value in emitted code. */
 export interface Operand {
   readonly code: string;
@@ -27,17 +29,29 @@ function numbers(args: readonly Operand[]): string {
   return each(args, (code) => `typeof ${code}==="number"`);
 }
 
-/** A JavaScript result is right when it is a safe integer exactly if both operands are. */
+/** A JavaScript result is right when it has a fraction, or it and both operands are safe integers. */
 function arithmetic(operator: string, right?: Operand): Template {
   return (to, given, slow) => {
     const args = right ? [...given, right] : given;
     if (args.length !== 2) return;
     // Adding zero turns a product of -0 into the integer 0.
     const result = `${args[0].code} ${operator} ${args[1].code}${operator === "*" ? "+0" : ""}`;
-    const exact = `isInt(${to})===(${each(args, (code) => `isInt(${code})`)})`;
-    const small = each([...args, { code: to }], (code) => `(${code}|0)===${code}`);
-    return `if(!(${numbers(args)}&&(${to}=${result},${small}||${exact})))${to}=${slow};`;
+    const all = [...args, { code: to }];
+    const small = each(all, (code) => `(${code}|0)===${code}`);
+    const isRight = `${small}||floor(${to})<${to}||${each(all, (code) => `isSafe(${code})`)}`;
+    return `if(!(${numbers(args)}&&(${to}=${result},${isRight})))${to}=${slow};`;
   };
+}
+
+const fraction: Template = (to, args, slow) => {
+  if (args.length !== 2) return;
+  const quotient = `${to}=${args[0].code}/${args[1].code}`;
+  return `if(!(${numbers(args)}&&(${quotient},floor(${to})<${to})))${to}=${slow};`;
+};
+
+/** Comparing longer strings costs fuel. */
+function shortText({ code }: Operand): string {
+  return `typeof ${code}==="string"&&${code}.length<256`;
 }
 
 function comparison(operator: string, right?: Operand): Template {
@@ -68,11 +82,20 @@ function extreme(operator: string): Template {
 }
 
 function equality(operator: string): Template {
-  return (to, args, slow) =>
-    args.length === 2 && args.some(({ atom }) => atom)
-      ? `${to}=${args[0].code}${operator}${args[1].code};`
-      : comparison(operator)(to, args, slow);
+  return (to, args, slow) => {
+    if (args.length !== 2) return;
+    const test = `${args[0].code}${operator}${args[1].code}`;
+    if (args.some(({ atom }) => atom)) return `${to}=${test};`;
+    const texts = args.some(({ small }) => small) ? "" : `||${shortText(args[0])}`;
+    return `${to}=${numbers(args)}${texts}?${test}:${slow};`;
+  };
 }
+
+const compare: Template = (to, args, slow) => {
+  const [{ code: a }, { code: b }] = args;
+  const texts = `${shortText(args[0])}&&typeof ${b}==="string"?${a}<${b}?-1:${a}===${b}?0:1`;
+  return `${to}=${numbers(args)}?${a}<${b}?-1:${a}>${b}?1:0:${texts}:${slow};`;
+};
 
 const get: Template = (to, [{ code: from }, key], slow) =>
   key.member &&
@@ -86,20 +109,21 @@ function element(index?: number): Template {
   return (to, [{ code: from }, key], slow) => {
     const at = index ?? key.code;
     const isIndex = index !== undefined || key.small ? "" : `&&typeof ${at}==="number"`;
-    return `if(!(isArray(${from})${isIndex}&&(${to}=${from}[${at}])!==undefined))${to}=${slow};`;
+    return `if(!(${from} instanceof Array${isIndex}&&(${to}=${from}[${at}])!==undefined))${to}=${slow};`;
   };
 }
 
 function ofArray(result: (array: string) => string): Template {
-  return (to, [{ code }], slow) => `${to}=isArray(${code})?${result(code)}:${slow};`;
+  return (to, [{ code }], slow) => `${to}=${code} instanceof Array?${result(code)}:${slow};`;
 }
 
-/** A short text of two parts, which are strings or small integers. */
+/** A short text of two parts, which are strings without links or small integers. */
 const str: Template = (to, args, slow) => {
   if (args.length !== 2) return;
   const plain = each(
     args,
-    (x) => `(typeof ${x}==="string"?${x}.length<64:typeof ${x}==="number"&&(${x}|0)===${x})`,
+    (x) =>
+      `(typeof ${x}==="string"?${x}.length<${MIN_LINKED}:typeof ${x}==="number"&&(${x}|0)===${x})`,
   );
   return `if(${plain}){${to}=""+${args[0].code}+${
     args[1].code
@@ -110,6 +134,7 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["+", arithmetic("+")],
   ["-", (to, args, slow) => arithmetic("-")(to, args.length === 1 ? [ZERO, ...args] : args, slow)],
   ["*", arithmetic("*")],
+  ["/", fraction],
   ["inc", arithmetic("+", ONE)],
   ["dec", arithmetic("-", ONE)],
   ["mod", division((a, b) => `${a}%${b}`)],
@@ -123,10 +148,7 @@ const TEMPLATES = new Map<string | undefined, Template>([
   [">=", comparison(">=")],
   ["min", extreme("<")],
   ["max", extreme(">")],
-  ["compare", (to, args, slow) => {
-    const [{ code: a }, { code: b }] = args;
-    return `${to}=${numbers(args)}?${a}<${b}?-1:${a}>${b}?1:0:${slow};`;
-  }],
+  ["compare", compare],
   ["zero?", comparison("===", ZERO)],
   ["pos?", comparison(">", ZERO)],
   ["neg?", comparison("<", ZERO)],
@@ -139,6 +161,7 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["nth", element()],
   ["first", element(0)],
   ["second", element(1)],
+  ["peek", ofArray((array) => `${array}.length?${array}[${array}.length-1]:null`)],
   ["count", ofArray((array) => `${array}.length`)],
   ["empty?", ofArray((array) => `${array}.length===0`)],
   ["str", str],
@@ -146,7 +169,7 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["sequential", ofArray((array) => array)],
 ]);
 
-const LIGHT = new Set("/ abs contains? ==".split(" "));
+const LIGHT = new Set("abs contains? ==".split(" "));
 
 /** Whether the builtin `name` allocates nothing worth counting. */
 export function isLight(name: string): boolean {

@@ -92,7 +92,7 @@ export class Writer {
     }
     const locals = ["p=0", ...this.variables];
     if (this.spilled > 0) locals.push(`s=new Array(${this.spilled})`);
-    if (frame.used) locals.push("held=m.held", "base=m.top");
+    if (frame.used) locals.push("base=m.top");
     const args = params.length > 2 ? `v0,v1,[${params}]` : params;
     const enter = mode === "attempt" ? `if(!m.attempting)return attempt(this,${args});` : "";
     const cost = Math.min(Math.ceil(this.lines.length / STATEMENTS_PER_UNIT), FUEL / 2);

@@ -1,6 +1,6 @@
 /** Declaring Java members, and taking their arguments the way Clojure passes them. */
 
-import { type Builtin, isNumber, LispError, mention, type Value } from "../core.ts";
+import { type Builtin, isNumber, isSafe, LispError, mention, type Value } from "../core.ts";
 import { toDouble } from "../builtins/scalars/arguments.ts";
 import { isLong, toWhole } from "../builtins/scalars/numbers.ts";
 
@@ -41,7 +41,7 @@ export function parserInput(who: string, value: Value): string {
 
 /** An argument for a `long` parameter. A float loses its fraction. */
 export function javaLong(who: string, value: Value): number | bigint {
-  if (Number.isSafeInteger(value)) return value as number;
+  if (isSafe(value)) return value as number;
   const whole = isNumber(value)
     ? (toWhole(value, who, Math.trunc) || 0) as number | bigint
     : Infinity;

@@ -7,7 +7,7 @@ import { atDeadline } from "./deadline.ts";
 import { asLispError, LispError, tooDeep } from "./errors.ts";
 import { Heap } from "./heap.ts";
 import { Exit } from "./host.ts";
-import { charge, FUEL, machine, refuel, TOO_LONG } from "./machine.ts";
+import { charge, FUEL, machine, nothingHeld, spend, TOO_LONG } from "./machine.ts";
 import { type Prints, Task } from "./task.ts";
 
 /** How long an evaluation runs before it lets the event loop turn. */
@@ -24,6 +24,8 @@ const ATTEMPT_MS = 10;
 const PATIENT_MS = 80;
 /** How deep calls may nest. */
 const MAX_CALL_DEPTH = 20_000;
+/** More held values than this are not worth copying. */
+const MAX_RENEWED = 512;
 /** A reason of our own spares the cost of making a `DOMException`. */
 const ENDED = "the evaluation ended";
 const NO_DEFINITIONS = new Map<string, Value>();
@@ -45,7 +47,7 @@ function flatten(prints: Prints): string[] {
 
 function* begin(main: () => Result): Steps {
   // It may be cancelled, out of time or over its heap already.
-  refuel();
+  spend(FUEL + 1);
   charge(0);
   const result = main();
   return pending(result) ? yield result : result;
@@ -144,6 +146,8 @@ export class Evaluation {
       this.attemptMs = ATTEMPT_MS;
       throw TOO_LONG;
     }
+    // V8 must note each store into an array that has grown old, and a copy is young.
+    if (machine.held.length <= MAX_RENEWED) machine.held = this.task.held = machine.held.slice();
     this.heap.countIfDue(busy);
     this.options.onHeap?.(this.heap.live);
   }
@@ -197,7 +201,7 @@ export class Evaluation {
     this.credit = machine.credit;
     machine.evaluation = undefined;
     machine.due = machine.synchronous = false;
-    machine.held = [];
+    machine.held = nothingHeld();
     machine.top = 0;
     if (this.outcome) return this.finish();
     this.busy += performance.now() - this.resumedAt;

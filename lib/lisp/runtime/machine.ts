@@ -9,6 +9,11 @@ const JOINED_PER_LOOK = 16_000_000;
 /** From this length the heap keeps track of how many copies of a string there may be. */
 const LONG_TEXT = 1024;
 
+/** An array for held values. V8 drops its optimized code when one first grows or changes kind. */
+export function nothingHeld(): Value[] {
+  return [null, null, null, null, null, null, null, null];
+}
+
 /** The registers of whichever evaluation is running. Between evaluations nothing is limited. */
 class Machine {
   evaluation: Evaluation | undefined = undefined;
@@ -20,7 +25,7 @@ class Machine {
   /** Set when the evaluation should let other work run. */
   due = false;
   /** The values that running calls hold, up to `top`. */
-  held: Value[] = [];
+  held: Value[] = nothingHeld();
   top = 0;
   /** Set while a call runs as plain code that may be abandoned and run again as a generator. */
   attempting = false;
@@ -87,7 +92,7 @@ export function spend(units: number): void {
 
 /** Accounts for one step of a generator's loop: `if (tick()) yield;`. */
 export function tick(): boolean {
-  if (--machine.fuel < 0) refuel();
+  spend(1);
   return machine.due;
 }
 

@@ -1,3 +1,4 @@
+import { isSafe } from "../../json/value.ts";
 import type { Routine } from "../compiler/ir.ts";
 import type { Span } from "../syntax/form.ts";
 import { Dict } from "../values/dict.ts";
@@ -42,8 +43,8 @@ export function support(): NonNullable<typeof given> {
   if (given) return given;
   const all = {
     m: machine,
-    isArray: Array.isArray,
-    isInt: Number.isSafeInteger,
+    floor: Math.floor,
+    isSafe,
     ABANDON,
     Pending,
     Closure,

@@ -1,6 +1,6 @@
 import type { Definitions } from "../api.ts";
 import type { Steps, Value } from "../values/types.ts";
-import { machine, spend } from "./machine.ts";
+import { machine, nothingHeld, spend } from "./machine.ts";
 
 /** Printed lines. A parallel call's lines sit in a list of their own, to keep input order. */
 export type Prints = (string | Prints)[];
@@ -15,7 +15,7 @@ function nextEpoch(): number {
 export class Task {
   /** The calls in progress. Keeping them here, off the native stack, lets recursion go deep. */
   readonly stack: Steps[] = [];
-  readonly held: Value[] = [];
+  held: Value[] = nothingHeld();
   top = 0;
   /** What the innermost call resumes with. */
   sent: Value = null;

@@ -11,8 +11,6 @@ export function underscored(name: string): string | undefined {
 export class Keyword implements Callee {
   /** The name with underscores for hyphens, when that differs. */
   readonly underscored: string | undefined;
-  /** The name, unless every JavaScript object has a member of that name. */
-  readonly member: string | undefined;
   /** Its hash code, or 0 until that is needed. */
   code = 0;
   /** The shape of the record that it was last sought in, and the slot that it found there. */
@@ -22,7 +20,6 @@ export class Keyword implements Callee {
   /** @param name The text after the colon, with its namespace. */
   constructor(readonly name: string) {
     this.underscored = underscored(name);
-    this.member = name in Object.prototype ? undefined : name;
   }
 
   /** Calls it as a function. */

@@ -1,4 +1,4 @@
-import { WholeFloat } from "../../json/value.ts";
+import { isSafe, WholeFloat } from "../../json/value.ts";
 import { Keyword } from "./keyword.ts";
 import { LispSet } from "./set.ts";
 import { Endless, Fn, type LispNumber, Opaque, Reduced, Sym, type Value } from "./types.ts";
@@ -16,7 +16,7 @@ export function isNumber(value: unknown): value is LispNumber {
 
 /** Whether `value` is an integer of any size. */
 export function isInteger(value: unknown): boolean {
-  return Number.isSafeInteger(value) || typeof value === "bigint";
+  return isSafe(value) || typeof value === "bigint";
 }
 
 /** The kind of a value as messages name it. */

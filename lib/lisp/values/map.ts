@@ -8,14 +8,14 @@ import type { Fields, LispMap, Value } from "./types.ts";
 
 /** Whether `value` is a map in either form. */
 export function isMap(value: unknown): value is LispMap {
-  return value instanceof Dict || isJsonObject(value);
+  return value instanceof Dict || !(value instanceof Array) && isJsonObject(value);
 }
 
-const converted = new WeakMap<Fields, Dict>();
+let converted: WeakMap<Fields, Dict> | undefined;
 
 /** The map as a `Dict`. A large object is converted only once. */
 export function asDict(map: LispMap): Dict {
-  return map instanceof Dict ? map : converted.get(map) ?? convert(map);
+  return map instanceof Dict ? map : converted?.get(map) ?? convert(map);
 }
 
 function convert(map: Fields): Dict {
@@ -25,7 +25,7 @@ function convert(map: Fields): Dict {
   let slot = 0;
   for (const key in map) values[slot++] = map[key];
   const dict = new Dict(tableOf(keys), values);
-  if (keys.length > 64) converted.set(map, dict);
+  if (keys.length > 64) (converted ??= new WeakMap()).set(map, dict);
   return dict;
 }
 

@@ -60,6 +60,7 @@ export function pairUp(keys: readonly Value[], values: Value[], comparator?: Com
   chargeItems(keys.length + 4);
   const table = comparator ? undefined : recentTable(keys);
   if (table) return new Dict(table, values);
+  if (keys.length < 2 && !comparator) return new Dict(tableOf(keys.slice()), values);
   const builder = new MapBuilder(comparator);
   for (let i = 0; i < keys.length; i++) builder.set(keys[i], values[i]);
   return builder.build();

@@ -12,7 +12,7 @@ import { Dict } from "./dict.ts";
 import { FEW_KEYS } from "./key_table.ts";
 import { asDict, isMap } from "./map.ts";
 import { copyWith } from "./trie.ts";
-import type { Value } from "./types.ts";
+import type { Value, Vector } from "./types.ts";
 import { copyItems, isVector, SMALL, Vec } from "./vector.ts";
 
 /** How many items could be copied for what one change to a trie costs. */
@@ -22,9 +22,14 @@ let lastMark = 0;
 
 /** One call's right to change collections in place. A call that starts again gets a new one. */
 export class Owner {
-  mark = ++lastMark;
+  mark = 0;
   /** Items that may be copied for the slower changes made since a large collection was shared. */
   private credit = 0;
+
+  constructor() {
+    // A field that was set only once would make V8 drop its optimized code at the first new mark.
+    this.mark = ++lastMark;
+  }
 
   owns(value: Value): value is Dict | Vec {
     return (value instanceof Dict || value instanceof Vec) && value.owner === this.mark;
@@ -45,8 +50,8 @@ export class Owner {
   }
 
   /** Whether slower changes have paid for a copy, so that no pattern of use makes copies dominate. */
-  private affords(size: number): boolean {
-    if ((this.credit += CHANGE_WORTH) < size) return false;
+  private affords(size: number, worth = CHANGE_WORTH): boolean {
+    if ((this.credit += worth) < size) return false;
     this.credit -= size;
     return true;
   }
@@ -55,9 +60,15 @@ export class Owner {
   claim(coll: Value, key: Value): Dict | Vec | undefined {
     if (this.owns(coll)) return coll;
     if (coll === null || isMap(coll)) return this.claimMap(asDict(coll ?? {}), key);
+    return isVector(coll) ? this.claimVector(coll) : undefined;
+  }
+
+  /** Likewise, for a change whose usual way costs as much as copying `worth` items. */
+  claimVector(vector: Vector, worth = CHANGE_WORTH): Vec | undefined {
+    if (this.owns(vector)) return vector as Vec;
     // A short vector is quicker to read as an array.
-    if (!isVector(coll) || coll.length <= SMALL || !this.affords(coll.length)) return;
-    return new Vec(copyItems(coll), 0, coll.length, this.mark);
+    if (vector.length <= SMALL || !this.affords(vector.length, worth)) return undefined;
+    return new Vec(copyItems(vector), 0, vector.length, this.mark);
   }
 
   private claimMap(dict: Dict, key: Value): Dict | undefined {

@@ -1,4 +1,4 @@
-import { WholeFloat } from "../../json/value.ts";
+import { isSafe, WholeFloat } from "../../json/value.ts";
 import { Allowance, spend } from "../runtime/machine.ts";
 import { Keyword } from "./keyword.ts";
 import { isNumber } from "./kinds.ts";
@@ -11,7 +11,7 @@ import { isVector, vectorGet } from "./vector.ts";
 
 /** A number as Clojure prints it: `1.0`, `1.0E10`, `##Inf`. */
 export function printNumber(value: LispNumber): string {
-  if (Number.isSafeInteger(value)) return String(value);
+  if (isSafe(value)) return String(value);
   if (typeof value === "bigint") {
     const digits = String(value);
     spend(digits.length * 16);
@@ -126,7 +126,7 @@ export function print(value: Value, quoted = true): string {
 /** What `str` makes of one value. */
 export function display(value: Value): string {
   if (typeof value === "string") return value;
-  if (Number.isSafeInteger(value)) return `${value}`;
+  if (isSafe(value)) return `${value}`;
   if (value === null) return "";
   if (value instanceof Sym) return value.name;
   if (typeof value === "number" && !Number.isFinite(value)) return String(value);

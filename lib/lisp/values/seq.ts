@@ -1,4 +1,4 @@
-import { WholeFloat } from "../../json/value.ts";
+import { isSafe, WholeFloat } from "../../json/value.ts";
 import { LispError, wrongType } from "../runtime/errors.ts";
 import { Dict } from "./dict.ts";
 import { graphemes } from "./graphemes.ts";
@@ -22,7 +22,7 @@ function notFinite(value: Value, who: string): LispError {
  * @param who The builtin to name in an error.
  */
 export function items(value: Value, who: string): readonly Value[] {
-  if (Array.isArray(value)) return value;
+  if (value instanceof Array) return value;
   if (value === null) return [];
   if (value instanceof Vec) return vectorItems(value);
   if (typeof value === "string") return graphemes(value);
@@ -44,20 +44,23 @@ export function count(value: Value, who: string): number {
 /** `get`: what a map, set, vector or string holds under `key`, or `undefined`. */
 export function lookup(from: Value, key: Value): Value | undefined {
   if (from instanceof Dict) return from.valueAt(from.slotOf(key));
-  if (key instanceof Keyword && key.member !== undefined && from?.constructor === Object) {
-    const found = (from as Fields)[key.member];
-    if (found !== undefined) return found;
+  const name = key instanceof Keyword ? key.name : key;
+  if (typeof name === "string" && from?.constructor === Object) {
+    const found: unknown = (from as Fields)[name];
+    // What an object inherits is a function, or else its prototype.
+    const isOwn = found !== undefined && typeof found !== "function" && found !== Object.prototype;
+    return isOwn ? found as Value : mapGet(from as Fields, key);
   }
   return lookupOther(from, key);
 }
 
 function lookupOther(from: Value, key: Value): Value | undefined {
   if (from === null) return undefined;
-  if (!Array.isArray(from) && isMap(from)) return mapGet(from, key);
+  if (isMap(from)) return mapGet(from, key);
   if (from instanceof LispSet) return from.has(key) ? key : undefined;
   // Division gives floats, so a whole one serves as an index.
   if (key instanceof WholeFloat) key = key.value;
-  if (typeof key !== "number" || !Number.isSafeInteger(key)) return undefined;
+  if (typeof key !== "number" || !isSafe(key)) return undefined;
   if (isVector(from)) return vectorGet(from, key);
   if (typeof from === "string" && key >= 0) return substring(from, key, key + 1) || undefined;
 }

@@ -2,7 +2,7 @@ import { chargeText, spend } from "../runtime/machine.ts";
 
 const PARTS_PER_COPY = 512;
 /** V8 copies a shorter string rather than linking its parts. */
-const MIN_LINKED = 13;
+export const MIN_LINKED = 13;
 
 /** V8 joins strings with links, which can far outweigh the text. A search makes it copy them flat. */
 export function flatten(text: string): string {

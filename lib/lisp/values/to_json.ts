@@ -1,10 +1,4 @@
-import {
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  setMember,
-  WholeFloat,
-} from "../../json/value.ts";
+import { isJsonObject, type Json, type JsonObject, setMember } from "../../json/value.ts";
 import { MAX_JSON_DEPTH } from "../../json/scan.ts";
 import { compareUtf8 } from "../../json/text.ts";
 import type { ArgumentProjection, Projection } from "../api.ts";
@@ -12,7 +6,7 @@ import { Allowance } from "../runtime/machine.ts";
 import type { Dict } from "./dict.ts";
 import type { KeyTable } from "./key_table.ts";
 import { Keyword } from "./keyword.ts";
-import { isInteger, typeName } from "./kinds.ts";
+import { isInteger, isNumber, typeName } from "./kinds.ts";
 import { asDict, isMap } from "./map.ts";
 import { preview } from "./print.ts";
 import { LispSet } from "./set.ts";
@@ -49,13 +43,15 @@ class Projector {
   private readonly shapes = new Map<KeyTable, Shape>();
   private depth = 0;
   private bytes = 0;
+  /** Whether `JSON.stringify` would write canonical text for all so far. */
+  private isPlain = true;
 
   constructor(private readonly maxBytes: number, private readonly style: Style) {}
 
   project(value: Value): Projection {
     try {
       const json = new Allowance(this.maxBytes).run(() => this.convert(value));
-      if (json !== undefined) return { ok: true, json };
+      if (json !== undefined) return { ok: true, json, isPlain: this.isPlain };
       return this.refuse("too_large", "its keys or set members are too large to put in order");
     } catch (thrown) {
       if (isJsonObject(thrown)) return thrown as Refusal;
@@ -75,14 +71,18 @@ class Projector {
 
   private convert(value: Value): Json {
     this.count(typeof value === "string" ? value.length + 2 : 1);
-    if (typeof value === "number") return Number.isFinite(value) ? value : this.label(value);
-    if (typeof value !== "object" || value === null) return value;
-    if (value instanceof WholeFloat) return value;
-    if (value instanceof Keyword) return this.convert(value.name);
-    if (this.depth >= MAX_JSON_DEPTH) {
-      throw this.refuse("too_deep", `it is nested more than ${MAX_JSON_DEPTH} deep`);
-    }
+    if (typeof value === "string" || typeof value === "boolean" || value === null) return value;
+    if (typeof value === "number" && Math.abs(value) < 2 ** 53) return value;
+    return value instanceof Array ? this.array(value) : this.convertOther(value);
+  }
+
+  private convertOther(value: Value): Json {
     if (isMap(value)) return this.object(asDict(value));
+    if (isNumber(value)) {
+      this.isPlain = false;
+      return typeof value !== "number" || Number.isFinite(value) ? value : this.label(value);
+    }
+    if (value instanceof Keyword) return this.convert(value.name);
     if (isVector(value)) return this.array(vectorItems(value));
     if (value instanceof LispSet) return this.array(value.members());
     const text = value instanceof Opaque
@@ -106,14 +106,27 @@ class Projector {
     return json;
   }
 
+  private checkDepth(): void {
+    if (this.depth < MAX_JSON_DEPTH) return;
+    throw this.refuse("too_deep", `it is nested more than ${MAX_JSON_DEPTH} deep`);
+  }
+
+  /** An array that is JSON already is not copied. */
   private array(items: readonly Value[]): Json[] {
+    this.checkDepth();
     this.count(items.length);
-    const array = items.slice() as Json[];
-    for (let i = 0; i < items.length; i++) array[i] = this.inside(i, items[i]);
+    let array = items as Json[];
+    for (let i = 0; i < items.length; i++) {
+      const json = this.inside(i, items[i]);
+      if (json === items[i]) continue;
+      if (array === items) array = array.slice();
+      array[i] = json;
+    }
     return array;
   }
 
   private object(dict: Dict): JsonObject {
+    this.checkDepth();
     const shape = dict.isRecord() && (this.shapes.get(dict.table) ?? this.newShape(dict.table));
     if (!shape) return this.entries(dict);
     const { names, slots, blank, bytes } = shape;
@@ -135,6 +148,7 @@ class Projector {
       setMember(shape.blank, this.unused(shape.blank, name), null);
       shape.bytes += name.length + 3;
     }
+    this.noteOrder(shape.blank);
     this.shapes.set(table, shape);
     return shape;
   }
@@ -146,7 +160,14 @@ class Projector {
       this.count(name.length + 3);
       setMember(object, name, this.inside(name, item));
     });
+    this.noteOrder(object);
     return object;
+  }
+
+  /** An object lists the names that are integers first, wherever they were put. */
+  private noteOrder(object: JsonObject): void {
+    this.isPlain &&= Object.keys(object)
+      .every((name, i, names) => i === 0 || compareUtf8(names[i - 1], name) < 0);
   }
 
   private unused(object: JsonObject, name: string): string {

@@ -10,7 +10,7 @@ const VEC_BYTES = 16;
 /** The owner of a window on an array that no program can see, and so may be added to. */
 const GROWS = -1;
 /** How many items could be copied for what adding one to a trie costs. */
-const PUSH_WORTH = 2;
+export const PUSH_WORTH = 2;
 
 /**
  * A window from `start` on a flat array, with changes laid over it: `back` for positions
@@ -19,7 +19,7 @@ const PUSH_WORTH = 2;
 export class Vec {
   declare readonly base: readonly Value[];
   declare readonly start: number;
-  declare readonly length: number;
+  declare length: number;
   declare readonly back: Trie<Value> | undefined;
   declare readonly front: Trie<Value> | undefined;
   /**
@@ -87,12 +87,13 @@ export interface ListingSource {
 
 /** Whether `value` is a vector. Both forms have `length`. */
 export function isVector(value: unknown): value is Vector {
-  return Array.isArray(value) || value instanceof Vec;
+  // V8's quicker optimizer leaves `Array.isArray` as a call.
+  return value instanceof Array || value instanceof Vec;
 }
 
 /** The item at the integer `index`, or `undefined` when out of range. */
 export function vectorGet(vector: Vector, index: number): Value | undefined {
-  return Array.isArray(vector) ? vector[index] : (vector as Vec).get(index);
+  return vector instanceof Array ? vector[index] : vector.get(index);
 }
 
 /** The items as an array that must not be changed. Free for an array, a copy otherwise. */
@@ -159,9 +160,12 @@ export function vectorPush(vector: Vector, value: Value): Vector {
 
 /** The vector with `value` added at the front. */
 export function vectorPrepend(vector: Vector, value: Value): Vector {
-  if (!(vector instanceof Vec) && vector.length < SMALL) {
+  if (vector.length < SMALL) {
     chargeItems(vector.length + 1);
-    return vector.toSpliced(0, 0, value);
+    const items = new Array<Value>(vector.length + 1);
+    items[0] = value;
+    for (let i = 1; i < items.length; i++) items[i] = vectorGet(vector, i - 1)!;
+    return items;
   }
   const vec = asVec(vector);
   return put(vec, vec.start - 1, value, vec.start - 1, vec.length + 1);
@@ -184,13 +188,15 @@ export function vectorSlice(vector: Vector, from: number, to: number = vector.le
   to = Math.min(to, vector.length);
   if (from >= to) return [];
   if (to - from === vector.length) return vector;
-  if (to - from <= SHORT_SLICE && Array.isArray(vector)) {
+  if (to - from <= SHORT_SLICE) {
     chargeItems(to - from);
-    return vector.slice(from, to);
+    const items = new Array<Value>(to - from);
+    for (let i = 0; i < items.length; i++) items[i] = vectorGet(vector, from + i)!;
+    return items;
   }
   const vec = asVec(vector);
   const slice = window(vec, vec.start + from, to - from);
   // Copy a window that has become a small part of its storage, so that the rest can be freed.
   const storage = Math.max(vec.base.length, vec.start + to) - Math.min(slice.start, 0);
-  return slice.length <= SHORT_SLICE || slice.length * 8 < storage ? vectorItems(slice) : slice;
+  return slice.length * 8 < storage ? vectorItems(slice) : slice;
 }

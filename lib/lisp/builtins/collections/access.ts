@@ -117,6 +117,12 @@ export function next(coll: Value, skipped: number, who: string): Value {
   return rest.length === 0 ? null : rest;
 }
 
+/** `pop`. */
+export function pop(value: Value): Value {
+  const vector = vectorArgument(value ?? [], "pop");
+  return vector.length === 0 ? null : vectorSlice(vector, 0, vector.length - 1);
+}
+
 /** Reading a collection by position. */
 export const accessBuiltins: Builtin[] = [
   {
@@ -216,9 +222,6 @@ export const accessBuiltins: Builtin[] = [
     name: "pop",
     params: ["vector"],
     doc: "The vector without its final item; nil when it is empty.",
-    run(value) {
-      const vector = vectorArgument(value ?? [], "pop");
-      return vector.length === 0 ? null : vectorSlice(vector, 0, vector.length - 1);
-    },
+    run: pop,
   },
 ];

@@ -27,13 +27,15 @@ export function callback(f: Value, count: number, who: string): Callee {
 export class Caller {
   private unary: Callee | undefined;
   private binary: Callee | undefined;
+  private ternary: Callee | undefined;
 
   constructor(private readonly f: Value) {}
 
-  /** Calls it with one argument or two. */
-  few(x: Value, y?: Value): Result {
+  /** Calls it with one argument, two or three. */
+  few(x: Value, y?: Value, z?: Value): Result {
     if (y === undefined) return (this.unary ??= callable(this.f, 1)).run(x);
-    return (this.binary ??= callable(this.f, 2)).run(x, y);
+    if (z === undefined) return (this.binary ??= callable(this.f, 2)).run(x, y);
+    return (this.ternary ??= callable(this.f, 3)).run(x, y, z);
   }
 
   all(args: readonly Value[]): Result {

@@ -78,6 +78,12 @@ export function conjAll(coll: Value, added: readonly Value[], who: string): Valu
   return added.reduce((set: LispSet, member) => set.add(member), coll);
 }
 
+/** `conj` of one item. */
+export function conj(coll: Value, item: Value): Value {
+  if (isVector(coll)) return vectorPush(coll, item);
+  return coll instanceof LispSet ? coll.add(item) : conjAll(coll, [item], "conj");
+}
+
 /** An empty collection of the same kind and order, or nil for any other value. */
 export function emptyLike(coll: Value): Value {
   if (coll instanceof LispSet) return setOf([], coll.comparator);
@@ -152,11 +158,7 @@ export const buildingBuiltins: Builtin[] = [
     name: "conj",
     params: ["", "coll", "coll x", "coll x & xs"],
     doc: "Adds items to the end of a vector, members to a set, or [key value] pairs to a map.",
-    run(coll = [], item?: Value) {
-      if (item === undefined) return coll;
-      if (isVector(coll)) return vectorPush(coll, item);
-      return coll instanceof LispSet ? coll.add(item) : conjAll(coll, [item], "conj");
-    },
+    run: (coll = [], item?: Value) => item === undefined ? coll : conj(coll, item),
     runAll: (args) => conjAll(args[0], args.slice(1), "conj"),
   },
 ];

@@ -31,7 +31,7 @@ function variadic(
   name: string,
   captured: readonly Value[],
   body: Body,
-  few: Caller["few"] = (x, y) => body(y === undefined ? [x] : [x, y]),
+  few = (x: Value, y?: Value): Result => body(y === undefined ? [x] : [x, y]),
 ): Native {
   chargeItems(captured.length + 8);
   return new Native(name, { params: ["x", "x y", "& args"], steps: few, stepsAll: body }, captured);
@@ -164,10 +164,12 @@ export const functionBuiltins: Builtin[] = [
     runAll(captured) {
       const call = new Caller(captured[0]);
       const fixed = captured.slice(1);
-      return variadic("partial", captured, (args) => {
+      const body: Body = (args) => {
         chargeItems(fixed.length + args.length);
         return call.all([...fixed, ...args]);
-      });
+      };
+      const few = (x: Value, y?: Value) => call.few(fixed[0], x, y);
+      return variadic("partial", captured, body, fixed.length === 1 ? few : undefined);
     },
   },
   {

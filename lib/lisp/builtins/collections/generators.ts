@@ -1,4 +1,4 @@
-import { type Builtin, chargeItems, compare, type Value, vectorGet } from "../../core.ts";
+import { type Builtin, chargeItems, compare, isSafe, type Value, vectorGet } from "../../core.ts";
 import { asNumber, toDouble, toIndex } from "../scalars/arguments.ts";
 import { add, multiply } from "../scalars/numbers.ts";
 import { amount, callback } from "./arguments.ts";
@@ -15,7 +15,13 @@ export function integers(from: number, step: number, length: number): number[] {
   return out;
 }
 
-function range(...bounds: Value[]): Value {
+function range(start: Value, end: Value, step: Value): Value {
+  const isUsual = isSafe(start) && isSafe(end) && step === 1;
+  if (!isUsual) return anyRange(start, end, step);
+  return integers(start as number, 1, Math.max(end as number - (start as number), 0));
+}
+
+function anyRange(...bounds: Value[]): Value {
   const [start, end, step] = bounds.map((bound) => asNumber(bound, "range"));
   const [from, to, by] = [
     toDouble(start, "range"),

@@ -1,8 +1,9 @@
 /** The forms of `assoc` and its kin for a collection that may be owned. See `values/owned.ts`. */
 
-import { Dict, lookup, type Value, type Vec } from "../../core.ts";
+import { charge, Dict, isVector, lookup, PUSH_WORTH, type Value, type Vec } from "../../core.ts";
 import { type Owner, setInPlace } from "../../values/owned.ts";
-import { checkPaired } from "./building.ts";
+import { pop } from "./access.ts";
+import { checkPaired, conj } from "./building.ts";
 import { assoc, assocIn, keysOf } from "./updates.ts";
 
 /** Sets `key` of a marked collection, unless that would add to a vector or be an error. */
@@ -32,6 +33,24 @@ export function assocAllOwned([owner, coll, ...pairs]: [Owner, ...Value[]]): Val
   checkPaired(pairs.length, "assoc");
   for (let i = 0; i < pairs.length; i += 2) coll = assocOwned(owner, coll, pairs[i], pairs[i + 1]);
   return coll;
+}
+
+/** `conj` of one item. */
+export function conjOwned(owner: Owner, coll: Value, item: Value): Value {
+  const owned = isVector(coll) ? owner.claimVector(coll, PUSH_WORTH) : undefined;
+  if (owned === undefined) return conj(owner.giveUp(coll), item);
+  charge(8);
+  owned.length = (owned.base as Value[]).push(item);
+  return owned;
+}
+
+/** `pop`. What it takes off may be marked still, but was shared if anything else has it. */
+export function popOwned(owner: Owner, coll: Value): Value {
+  const owned = isVector(coll) && coll.length > 1 ? owner.claimVector(coll) : undefined;
+  if (owned === undefined) return pop(owner.giveUp(coll));
+  (owned.base as Value[]).pop();
+  owned.length--;
+  return owned;
 }
 
 /** Whether a marked collection has a place for `key`, or can make one. */

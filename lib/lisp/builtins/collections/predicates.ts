@@ -1,5 +1,6 @@
 import {
   type Builtin,
+  type Callee,
   Endless,
   Fn,
   isCallable,
@@ -13,26 +14,28 @@ import {
 } from "../../core.ts";
 import { callback } from "./arguments.ts";
 import { toSet } from "./building.ts";
-import { sourceOf } from "./source.ts";
-import { visit } from "./visit.ts";
+import { sourceOf, type Stream } from "./source.ts";
+import { searchVector } from "./sweeps.ts";
+import { then, visit } from "./visit.ts";
+
+/** {@linkcode searchVector} for an endless sequence. */
+function searchStream(f: Callee, xs: Stream, wanted: boolean): Result {
+  let found: Value = null;
+  const use = (answer: Value) => truthy(found = wanted ? answer : !truthy(answer));
+  return visit(xs, { ask: (item) => f.run(item), use }, () => found);
+}
 
 /** Looks for an answer of `pred` whose truthiness is `wanted`, and reports on it. */
 function search(
   name: string,
   doc: string,
   wanted: boolean,
-  report: (found: Value | undefined) => Value,
+  report: (found: Value) => Value,
 ): Builtin {
   const steps = (pred: Value, coll: Value): Result => {
     const f = callback(pred, 1, name);
-    let found: Value | undefined;
-    return visit(sourceOf(coll, name), {
-      ask: (item) => f.run(item),
-      use(answer) {
-        if (truthy(answer) === wanted) found = answer;
-        return found !== undefined;
-      },
-    }, () => report(found));
+    const xs = sourceOf(coll, name);
+    return then(isVector(xs) ? searchVector(f, xs, wanted) : searchStream(f, xs, wanted), report);
   };
   return { name, params: ["pred coll"], doc, steps };
 }
@@ -47,15 +50,14 @@ const isSequential = (x: Value) => isVector(x) || x instanceof Endless;
 const isSorted = (x: Value) =>
   (x instanceof LispSet ? x.comparator : isMap(x) ? mapComparator(x) : undefined) !== undefined;
 
-const none = (found: Value | undefined) => found === undefined;
-const any = (found: Value | undefined) => found !== undefined;
+const none = (found: Value) => found === null;
 
 /** Questions about collections and their items. */
 export const predicateBuiltins: Builtin[] = [
-  search("some", "The first truthy result of pred, or nil.", true, (found) => found ?? null),
+  search("some", "The first truthy result of pred, or nil.", true, (found) => found),
   search("not-any?", "Whether pred is truthy for no item.", true, none),
   search("every?", "Whether pred is truthy for all items; true when there are none.", false, none),
-  search("not-every?", "Whether pred gives nil or false for some item.", false, any),
+  search("not-every?", "Whether pred gives nil or false for some item.", false, truthy),
   {
     name: "distinct?",
     params: ["x & more"],

@@ -15,6 +15,7 @@ import {
   type Result,
   type Steps,
   tick,
+  truthy,
   type Value,
   type Vector,
   vectorGet,
@@ -129,6 +130,22 @@ export function reduceVector(f: Value, initial: Value, xs: Vector, from = 0): Re
   const folder = xs.length >= WORTH_A_LOOP && f instanceof Fn ? f.folder() : undefined;
   if (folder) return folder.run(initial, vectorSlice(xs, from));
   return foldVector(callback(f, 2, "reduce"), initial, xs, from);
+}
+
+const searchLoop: Loop<boolean> = (f, xs, wanted, index, answer) => {
+  for (; index < xs.length; index++, answer = undefined) {
+    if (answer === undefined) {
+      answer = f.run(vectorGet(xs, index)!);
+      if (pending(answer) || tick()) return new Stop(index, answer);
+    }
+    if (truthy(answer as Value) === wanted) return wanted ? answer as Value : true;
+  }
+  return null;
+};
+
+/** The first truthy answer, or if `wanted` is false, true for the first that is not. Else nil. */
+export function searchVector(f: Callee, xs: Vector, wanted: boolean): Result {
+  return sweep(searchLoop, f, xs, wanted);
 }
 
 const groupLoop: Loop<MapBuilder> = (f, xs, groups, index, answer) => {

@@ -11,14 +11,16 @@ import {
   sameKey,
   truthy,
   type Value,
+  type Vector,
   vectorGet,
   vectorSlice,
 } from "../../core.ts";
 import { distinctKeys } from "../../values/key_table.ts";
 import { accessor, callback, Caller, stride } from "./arguments.ts";
+import { sourceOf, Stream } from "./source.ts";
 import { type Stage, through, transducer, transform } from "./stage.ts";
 import { emitVector, mapVector, type Use } from "./sweeps.ts";
-import { collect, emit, emitAll, rows, type Visitor } from "./visit.ts";
+import { emit, emitAll, rows, type Visitor } from "./visit.ts";
 
 type Ask = Visitor["ask"];
 
@@ -51,9 +53,15 @@ const firstOfEach = (ask?: Ask): Stage => (out, state) => {
 };
 
 function each(who: string, use: Use, f: Value, coll?: Value): Result {
-  const callee = callback(f, 1, who);
-  if (!isVector(coll)) return transform(who, coll, f, stageOf(use, asking(callee)));
-  return use === emit ? mapVector(callee, coll) : emitVector(callee, coll, use);
+  return eachCalling(who, use, f, callback(f, 1, who), coll);
+}
+
+function eachCalling(who: string, use: Use, f: Value, callee: Callee, coll?: Value): Result {
+  if (coll === undefined || coll instanceof Stream) {
+    return transform(who, coll, f, stageOf(use, asking(callee)));
+  }
+  const xs = isVector(coll) ? coll : hold(items(coll, who));
+  return use === emit ? mapVector(callee, xs) : emitVector(callee, xs, use);
 }
 
 function asking(f: Callee): Ask {
@@ -65,22 +73,60 @@ function distinct(coll?: Value): Result {
   return coll.length < 2 ? coll : distinctKeys(items(coll, "distinct")).keys;
 }
 
+/** Puts its number before the argument of each call. */
+class Numbering implements Callee {
+  private index = 0;
+
+  constructor(private readonly f: Callee) {}
+
+  run(item: Value): Result {
+    return this.f.run(this.index++, item);
+  }
+}
+
 function eachIndexed(who: string, use: Use, f: Value, coll?: Value): Result {
   const callee = callback(f, 2, who);
-  return transform(who, coll, f, stageOf(use, (item, index) => callee.run(index, item)));
+  if (isVector(coll)) return eachCalling(who, use, f, new Numbering(callee), coll);
+  return transform(who, coll, f, stageOf(use, askingIndexed(callee)));
 }
 
-function eachRow(who: string, use: Use, [f, ...colls]: readonly Value[]): Result {
-  callback(f, colls.length, who);
+function askingIndexed(f: Callee): Ask {
+  return (item, index) => f.run(index, item);
+}
+
+/** Adds the next item of one vector or two to the argument of each call. */
+class InStep implements Callee {
+  private index = 0;
+
+  constructor(
+    private readonly f: Callee,
+    private readonly ys: Vector,
+    private readonly zs: Vector | undefined,
+  ) {}
+
+  run(x: Value): Result {
+    const { f, ys, zs } = this;
+    const i = this.index++;
+    return zs ? f.run(x, vectorGet(ys, i)!, vectorGet(zs, i)!) : f.run(x, vectorGet(ys, i)!);
+  }
+}
+
+function eachRow(who: string, use: Use, args: readonly Value[]): Result {
+  const callee = callback(args[0], args.length - 1, who);
+  if (args.length > 4) return eachAnyRow(who, use, args);
+  const xs = sourceOf(args[1], who);
+  const ys = sourceOf(args[2], who);
+  const zs = args.length === 4 ? sourceOf(args[3], who) : undefined;
+  if (xs instanceof Stream || ys instanceof Stream || zs instanceof Stream) {
+    return eachAnyRow(who, use, args);
+  }
+  const leading = hold(vectorSlice(xs, 0, Math.min(ys.length, (zs ?? ys).length)));
+  return eachCalling(who, use, args[0], new InStep(callee, ys, zs), leading);
+}
+
+function eachAnyRow(who: string, use: Use, [f, ...colls]: readonly Value[]): Result {
   const call = new Caller(f);
   return through(rows(colls, who), stageOf(use, (row) => call.all(row as Value[])), f);
-}
-
-function mapRows(args: readonly Value[]): Result {
-  const { 0: f, 1: xs, 2: ys } = args;
-  if (args.length > 3 || !isVector(xs) || !isVector(ys)) return eachRow("map", emit, args);
-  const callee = callback(f, 2, "map");
-  return collect(hold(vectorSlice(xs, 0, ys.length)), (x, i) => callee.run(x, vectorGet(ys, i)!));
 }
 
 /** The two-argument `replace`: each item that is a key of `replacements` becomes its value there. */
@@ -101,7 +147,7 @@ export const transformBuiltins: Builtin[] = [
     params: ["f", "f coll", "f c1 c2 & colls"],
     doc: "The result of f for each item. Several collections are read in step, up to the shortest.",
     steps: (f, coll) => each("map", emit, f, coll),
-    stepsAll: mapRows,
+    stepsAll: (args) => eachRow("map", emit, args),
   },
   {
     name: "mapcat",

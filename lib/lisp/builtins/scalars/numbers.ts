@@ -7,6 +7,7 @@ import {
   float,
   integer,
   isInteger,
+  isSafe,
   LispError,
   type LispNumber,
   printNumber,
@@ -17,8 +18,6 @@ import {
 import { machine } from "../../runtime/machine.ts";
 import { bigintBytes, SHARED_INTEGER } from "../../values/size.ts";
 import { toDouble } from "./arguments.ts";
-
-const { isSafeInteger } = Number;
 
 /** About 630,000 digits. V8 cannot be interrupted while it multiplies or prints one integer. */
 const MAX_INTEGER_BITS = 2 ** 21;
@@ -83,7 +82,7 @@ function isPlain(a: number, b: number, result: number): boolean {
 export function add(a: Value, b: Value, who = "+"): LispNumber {
   if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a + b)) return a + b;
   if (!areIntegers(a, b)) return float(toDouble(a, who) + toDouble(b, who));
-  if (typeof a === "number" && typeof b === "number" && isSafeInteger(a + b)) return a + b;
+  if (typeof a === "number" && typeof b === "number" && isSafe(a + b)) return a + b;
   return exactly(a, b, plus);
 }
 
@@ -95,7 +94,7 @@ export function addPlain(total: number, xs: readonly Value[], from: number): num
     if (typeof x !== "number") return undefined;
     const next = total + x;
     const isRight = isPlain(total, x, next) ||
-      isSafeInteger(next) && isSafeInteger(total) && isSafeInteger(x);
+      isSafe(next) && isSafe(total) && isSafe(x);
     if (!isRight) return undefined;
     total = next;
   }
@@ -116,7 +115,7 @@ export function sum(values: readonly Value[]): Value {
 export function subtract(a: Value, b: Value, who = "-"): LispNumber {
   if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a - b)) return a - b;
   if (!areIntegers(a, b)) return float(toDouble(a, who) - toDouble(b, who));
-  if (typeof a === "number" && typeof b === "number" && isSafeInteger(a - b)) return a - b;
+  if (typeof a === "number" && typeof b === "number" && isSafe(a - b)) return a - b;
   return exactly(a, b, minus);
 }
 
@@ -125,7 +124,7 @@ export function multiply(a: Value, b: Value, who = "*"): LispNumber {
   if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a * b)) return a * b + 0;
   if (!areIntegers(a, b)) return float(toDouble(a, who) * toDouble(b, who));
   // Adding zero turns the negative zero of `0 * -1` into the integer.
-  if (typeof a === "number" && typeof b === "number" && isSafeInteger(a * b)) return a * b + 0;
+  if (typeof a === "number" && typeof b === "number" && isSafe(a * b)) return a * b + 0;
   return exactly(a, b, times);
 }
 
@@ -192,5 +191,5 @@ export function toWhole(value: Value, who: string, round: (x: number) => number)
   if (typeof value === "bigint") return value;
   if (value instanceof WholeFloat) return value.value + 0;
   const whole = round(toDouble(value, who)) + 0;
-  return isSafeInteger(whole) || !Number.isFinite(whole) ? whole : BigInt(whole);
+  return isSafe(whole) || !Number.isFinite(whole) ? whole : BigInt(whole);
 }

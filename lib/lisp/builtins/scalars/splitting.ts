@@ -28,28 +28,39 @@ export function occurrences(text: string, target: string | Regex): Matches {
 }
 
 /** Nothing follows the loop: V8 compiles a long one as it runs, and gives up at unseen code. */
-function partsOf(text: string, separator: string | Regex, limit: number): string[] {
-  const needle = typeof separator === "string" ? separator : separator.matcher.literal;
-  const next = needle ? undefined : occurrences(text, separator);
+function partsBetween(text: string, needle: string, limit: number): string[] {
   const cutter = new Cutter(text);
   const parts = hold<string[]>([]);
   const { length } = text;
-  for (let start = 0, at = 0; at >= 0;) {
-    const match = parts.length + 1 === limit ? null : next?.();
-    at = match === null ? -1 : match ? match.index : findText(text, needle!, start);
-    const after = at + (match ? match[0] : needle ?? "").length;
-    if (at === 0 && after === 0) continue;
+  for (let start = 0, at = 0; at >= 0; start = at + needle.length) {
+    at = parts.length + 1 === limit ? -1 : findText(text, needle, start);
     const end = at < 0 ? length : at;
     charge(24 + end - start);
     parts.push(cutter.cut(start, end));
-    start = after;
+  }
+  return parts;
+}
+
+function partsAround(text: string, next: Matches, limit: number): string[] {
+  const cutter = new Cutter(text);
+  const parts = hold<string[]>([]);
+  for (let start = 0, match: Match | null | undefined; match !== null;) {
+    match = parts.length + 1 === limit ? null : next();
+    if (match?.index === 0 && match[0] === "") continue;
+    const end = match ? match.index : text.length;
+    charge(24 + end - start);
+    parts.push(cutter.cut(start, end));
+    start = end + (match ? match[0].length : 0);
   }
   return parts;
 }
 
 /** Java's `split`: at most `limit` parts if it is positive; no empty parts at the end if it is 0. */
 export function split(text: string, separator: string | Regex, limit: number): string[] {
-  const parts = partsOf(text, separator, limit);
+  const needle = typeof separator === "string" ? separator : separator.matcher.literal;
+  const parts = needle
+    ? partsBetween(text, needle, limit)
+    : partsAround(text, occurrences(text, separator), limit);
   if (limit === 0 && text !== "") { while (parts[parts.length - 1] === "") parts.pop(); }
   return parts;
 }

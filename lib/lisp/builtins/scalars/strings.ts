@@ -9,6 +9,7 @@ import {
   isCharacter,
   isNumber,
   items,
+  MIN_LINKED,
   offsetOf,
   print,
   spend,
@@ -29,9 +30,8 @@ import {
 } from "./text.ts";
 
 const FEW_ARGUMENTS = 16;
+/** A shorter string is made flat unless it has one link at most. */
 const LONG_TEXT = 256;
-/** A string of up to this length is made of few links. */
-const FEW_LINKS = 24;
 const LINK_BYTES = 32;
 /** What links have cost since a string was last made flat. */
 let linkBytes = 0;
@@ -72,8 +72,10 @@ export function join(
 /** V8 links the longer part instead of copying it, so growing a string pays only for the rest. */
 export function concatenate(a: string, b: string): string {
   const length = a.length + b.length;
-  chargeJoined(Math.max(a.length, b.length), length);
-  if (length < LONG_TEXT || (linkBytes += LINK_BYTES) <= length) return a + b;
+  const longer = Math.max(a.length, b.length);
+  chargeJoined(longer, length);
+  if (length < LONG_TEXT) return longer < MIN_LINKED ? a + b : flatten(a + b);
+  if ((linkBytes += LINK_BYTES) <= length) return a + b;
   linkBytes = 0;
   return flatten(a + b);
 }
@@ -87,7 +89,7 @@ function str(values: readonly Value[]): string {
   }
   if (text.length >= LONG_TEXT) return text;
   chargeText(text.length);
-  return text.length > FEW_LINKS ? flatten(text) : text;
+  return flatten(text);
 }
 
 /** `char`. */

@@ -7,7 +7,13 @@
  * - Anything else, which shares the collection.
  */
 
-import { assocAllOwned, assocInOwned, assocOwned } from "../../builtins/collections/in_place.ts";
+import {
+  assocAllOwned,
+  assocInOwned,
+  assocOwned,
+  conjOwned,
+  popOwned,
+} from "../../builtins/collections/in_place.ts";
 import type { Span } from "../../syntax/form.ts";
 import { Owner } from "../../values/owned.ts";
 import type { Value } from "../../values/types.ts";
@@ -34,8 +40,10 @@ const share: Operation = {
 const TAKES = ["get", "get-in", "nth", "peek"];
 const TELLS = ["count", "empty?", "contains?", "nil?", "some?", "reduced?", "goes-on"];
 
-function inPlace({ operation: { inline, all, inPlace } }: Performed): Operation | undefined {
+function inPlace({ operation: { inline, all, inPlace }, args }: Performed): Operation | undefined {
   if (inline === "assoc") return all ? { all, run: assocAllOwned } : { run: assocOwned };
+  if (inline === "conj" && args.length === 2) return { run: conjOwned };
+  if (inline === "pop") return { run: popOwned };
   return inline === "assoc-in" ? { run: assocInOwned } : inPlace;
 }
 
@@ -43,7 +51,7 @@ function inPlace({ operation: { inline, all, inPlace } }: Performed): Operation 
 export function changes(node: Node): boolean {
   switch (node.op) {
     case "operation":
-      return calls(node, "assoc", "assoc-in", "update", "update-in") ||
+      return calls(node, "assoc", "assoc-in", "update", "update-in", "conj", "pop") ||
         calls(node, "reduce") && node.args[0].op === "fn" && changes(node.args[0].routines[0].body);
     case "do":
       return node.body.some(changes);
