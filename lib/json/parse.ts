@@ -20,12 +20,14 @@ let scratch: Uint8Array | undefined;
  * Parses strict JSON without losing large integers or whole floats, and refuses duplicate keys.
  *
  * `JSON.parse` does the work. A scan beforehand counts members and swaps the numbers it would
- * spoil for stand-ins; a walk afterwards swaps them back, and finds fewer members if a key repeated.
+ * spoil for stand-ins; if need be, a walk afterwards swaps them back, and finds fewer members if
+ * a key repeated.
  */
 export function parseJson(source: string, options: ParseOptions = {}): Json {
   const text = options.comments ? blankComments(source) : source;
   const standIns = new StandIns(text);
-  const { members, escapedKey } = scanText(text, options.maxDepth ?? MAX_JSON_DEPTH, standIns);
+  const maxDepth = options.maxDepth ?? MAX_JSON_DEPTH;
+  const { members, escapedKey, mayRepeat } = scanText(text, maxDepth, standIns);
   const safe = standIns.finish();
   let holder: Json[];
   try {
@@ -33,7 +35,8 @@ export function parseJson(source: string, options: ParseOptions = {}): Json {
   } catch {
     throw diagnose(text);
   }
-  if (restore(holder, standIns.exact) !== members) throw diagnose(text);
+  const needsWalk = mayRepeat || standIns.exact.length > 0;
+  if (needsWalk && restore(holder, standIns.exact) !== members) throw diagnose(text);
   return holder[0];
 }
 

@@ -5,6 +5,8 @@ export interface Outline {
   readonly members: number;
   /** Whether any key has an escape. */
   readonly escapedKey: boolean;
+  /** Whether an object may have a key twice. Only counting its members after parsing can tell. */
+  readonly mayRepeat: boolean;
   /** The offset at which it stopped, too deep or told to, or -1. */
   readonly stoppedAt: number;
 }
@@ -20,12 +22,29 @@ const BACKSLASH = 0x5c;
 /** After this many bytes of a string, a search for its end is worth the call. */
 const SHORT_STRING = 48;
 
+/** The keys of an object with more than this many are not compared. */
+const MAX_COMPARED = 40;
+
+/** For each open object a zero, and then a sample of each of its keys. */
+let samples: Int32Array | undefined;
+
+/** Enters the key between two quotes at `top`, and tells whether its object may have it already. */
+function isRepeat(bytes: Uint8Array, opening: number, closing: number, top: number): boolean {
+  const sample = closing - opening << 23 ^ bytes[opening + 1] << 16 ^
+      bytes[opening + closing >> 1] << 8 ^ bytes[closing - 1] << 1 | 1;
+  let at = top - 1;
+  while (at >= 0 && samples![at] !== 0 && samples![at] !== sample) at--;
+  samples![top] = sample;
+  return samples![at] !== 0 || top - at > MAX_COMPARED || top >= samples!.length;
+}
+
 /** Scans UTF-8 text. It need not be JSON, but then the outline means nothing. */
 export function scan(bytes: Uint8Array, maxDepth: number, onDoubt: OnDoubt): Outline {
   const { length } = bytes;
-  let members = 0, depth = 0, escapedKey = false;
-  // Where the latest string began, and whether it was skipped without a look for escapes.
-  let opening = 0, skipped = false;
+  let members = 0, depth = 0, escapedKey = false, mayRepeat = false, top = 0;
+  const open = samples ??= new Int32Array(1024);
+  // Where the latest string stands, and whether it was skipped without a look for escapes.
+  let opening = 0, closing = 0, skipped = false;
   for (let at = 0; at < length; at++) {
     const code = bytes[at];
     if (code === QUOTE) {
@@ -33,13 +52,19 @@ export function scan(bytes: Uint8Array, maxDepth: number, onDoubt: OnDoubt): Out
       while (++at < stop && bytes[at] !== QUOTE && bytes[at] !== BACKSLASH);
       skipped = at === length || bytes[at] !== QUOTE;
       if (skipped) at = closingQuote(bytes, at);
+      closing = at;
     } else if (code === 0x3a) {
       members++;
       if (skipped) escapedKey ||= bytes.subarray(opening, at).includes(BACKSLASH);
       skipped = false;
-    } else if ((code | 0x20) === 0x7d) depth--;
-    else if ((code | 0x20) === 0x7b) {
-      if (++depth > maxDepth) return { members, escapedKey, stoppedAt: at };
+      mayRepeat ||= escapedKey || isRepeat(bytes, opening, closing, top++);
+    } else if ((code | 0x20) === 0x7d) {
+      depth--;
+      if (code === 0x7d && !mayRepeat) { while (top > 0 && open[--top] !== 0); }
+    } else if ((code | 0x20) === 0x7b) {
+      mayRepeat ||= top === open.length;
+      if (code === 0x7b && !mayRepeat) open[top++] = 0;
+      if (++depth > maxDepth) return { members, escapedKey, mayRepeat, stoppedAt: at };
     } else if (code === 0x2d || (code >= 0x30 && code <= 0x39)) {
       const start = at;
       let exponent = false;
@@ -55,10 +80,10 @@ export function scan(bytes: Uint8Array, maxDepth: number, onDoubt: OnDoubt): Out
         ? at - start < 15 && !(code === 0x2d && bytes[start + 1] === 0x30)
         : isPlainFraction(bytes, start, point, at);
       if (isPlain && !exponent) continue;
-      if (!onDoubt(start, at + 1)) return { members, escapedKey, stoppedAt: start };
+      if (!onDoubt(start, at + 1)) return { members, escapedKey, mayRepeat, stoppedAt: start };
     }
   }
-  return { members, escapedKey, stoppedAt: -1 };
+  return { members, escapedKey, mayRepeat, stoppedAt: -1 };
 }
 
 /** Whether a number with a point and no exponent is surely no whole float. */

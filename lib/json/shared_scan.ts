@@ -4,12 +4,14 @@ import { countMembers, parseJson } from "./parse.ts";
 import { MAX_JSON_DEPTH, scan } from "./scan.ts";
 import type { Json } from "./value.ts";
 
-/** Shared memory that will hold the number of members plus one, or `DOUBTFUL`. */
+/** Shared memory that will hold `SURE`, `DOUBTFUL`, or else the number of members to expect. */
 export type SharedScan = Int32Array;
 
 const PENDING = 0;
 /** The text needs more care than `JSON.parse` takes. */
 const DOUBTFUL = -1;
+/** `JSON.parse` gives all that is in the text. */
+const SURE = -2;
 const WORTHWHILE_BYTES = 100_000;
 /** A longer text waits for its scan, since finding it too deep by parsing would take gigabytes. */
 const MAX_UNSCANNED = 8_000_000;
@@ -22,8 +24,9 @@ export function scanAfterSending<T>(
   if (typeof content !== "object" || content.length < WORTHWHILE_BYTES) return send();
   const shared = new Int32Array(new SharedArrayBuffer(4));
   const sent = send(shared);
-  const { members, escapedKey, stoppedAt } = scan(content, MAX_JSON_DEPTH, () => false);
-  Atomics.store(shared, 0, escapedKey || stoppedAt >= 0 ? DOUBTFUL : members + 1);
+  const { members, escapedKey, mayRepeat, stoppedAt } = scan(content, MAX_JSON_DEPTH, () => false);
+  const found = mayRepeat && members > 0 ? members : SURE;
+  Atomics.store(shared, 0, escapedKey || stoppedAt >= 0 ? DOUBTFUL : found);
   Atomics.notify(shared, 0);
   return sent;
 }
@@ -44,5 +47,7 @@ export function parseWhileScanned(text: string, shared: SharedScan): Json {
     return parseJson(text);
   }
   const found = outcome(shared);
-  return found !== DOUBTFUL && countMembers(value) === found - 1 ? value : parseJson(text);
+  return found === SURE || found !== DOUBTFUL && countMembers(value) === found
+    ? value
+    : parseJson(text);
 }

@@ -68,7 +68,7 @@ Deno.test("a scan by the sending thread changes no result, and hides no fault", 
     fc.property(json, ending, (value, ending) => {
       const text = `["${"é😀\\\\".repeat(15_000)}",${stringifyJson(value)}${ending}]`;
       const shared = scanAfterSending(new TextEncoder().encode(text), (it) => it);
-      if (shared[0] > 0) spared++;
+      if (shared[0] !== -1) spared++;
       const expected = outcome(() => parseJson(text));
       assert.deepEqual(outcome(() => parseWhileScanned(text, shared)), expected);
       if (ending === "") assert.deepEqual(expected[1], value);
@@ -77,6 +77,39 @@ Deno.test("a scan by the sending thread changes no result, and hides no fault", 
     { seed: 2, numRuns: 150 },
   );
   assert(spared > 20);
+});
+
+Deno.test("a repeated key is found in an object of any width and depth, and nowhere else", () => {
+  const name = fc.constantFrom("", "a", "b", "ab", "axbcd", "aybcd", "é", "{", "x".repeat(60));
+  const { text } = fc.letrec((tie) => ({
+    text: fc.oneof(
+      { maxDepth: 3 },
+      fc.constant({ text: '"a"', repeats: false }),
+      fc.tuple(
+        fc.array(fc.tuple(name, tie("text")), { maxLength: 3 }),
+        fc.constantFrom(0, 0, 39, 1100),
+        fc.constantFrom(0, 1, 30),
+      ).map(([entries, width, depth]) => {
+        const members = entries.map(([key, { text }]) => `"${key}" : ${text}`);
+        members.splice(1, 0, ...Array.from({ length: width }, (_, i) => `"${i}":{}`));
+        return {
+          text: `${'[{"a":'.repeat(depth)}{${members}}${"}]".repeat(depth)}`,
+          repeats: new Map(entries).size < entries.length || entries.some(([, it]) => it.repeats),
+        };
+      }),
+    ),
+  }));
+  fc.assert(
+    fc.property(text, ({ text, repeats }) => {
+      const padded = text.padEnd(100_000);
+      const shared = scanAfterSending(new TextEncoder().encode(padded), (it) => it);
+      for (const parse of [() => parseJson(text), () => parseWhileScanned(padded, shared)]) {
+        if (repeats) assert.throws(parse, { reason: "duplicate_key" });
+        else assert.deepEqual(parse(), JSON.parse(text));
+      }
+    }),
+    { seed: 3, numRuns: 400 },
+  );
 });
 
 Deno.test("a float that rounds to a whole number stays a float, however close it is", () => {
