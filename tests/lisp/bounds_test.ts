@@ -39,6 +39,13 @@ for (
     }) (f [])`,
     "doubling a string": '(loop [s "x"] (recur (str s s)))',
     "a growing vector": "(loop [v []] (recur (conj v [1 (count v)])))",
+    "a growing chain of literals": "(if (seq [1]) (loop [v nil] (recur {:next [v]})) 1)",
+    "large parts of values that were let go":
+      "(defn f [n] (let [v (:v {:v (vec (range 100000))})] [(f (inc n)) v])) (f 0)",
+    "large values that a set gave back": `(def s #{(vec (range 100000))})
+      (defn f [s] (let [v (get s (vec (range 100000)))] [(f s) v])) (f s)`,
+    "large values under a second name":
+      "(defn f [] (let [v (vec (range 100000)) w v] (count v) [(f) w])) (f)",
     "a growing chain of closures": "(loop [f inc] (recur (fn [] (f))))",
     "large vectors held across frames":
       "(defn f [n] (let [v (vec (range 100000))] (+ (f (inc n)) (count v)))) (f 0)",

@@ -2,11 +2,12 @@ import { apply, pending } from "../runtime/call.ts";
 import { Closure, Code } from "../runtime/closure.ts";
 import { Global, readCell } from "../runtime/globals.ts";
 import type { Callee, Value } from "../values/types.ts";
-import { inline, type Operand } from "./inline.ts";
+import { inline, isTest, type Operand } from "./inline.ts";
 import { load, loadCold } from "./load.ts";
 import {
   ALLOCATES,
   type FnNode,
+  GROWS,
   type Node,
   type NodeOf,
   type Routine,
@@ -16,7 +17,7 @@ import {
 import { optimize } from "./optimize/mod.ts";
 import { type Mode, Writer, type Written } from "./writer.ts";
 
-const NIL: Operand = { code: "null", atom: true };
+const NIL: Operand = { code: "null", atom: true, isCounted: true };
 const NOTHING: readonly Value[] = [];
 /** Writes the nodes of one routine as JavaScript statements. */
 class Emitter extends Writer {
@@ -34,7 +35,7 @@ class Emitter extends Writer {
         return this.constant(node.value);
       case "local":
         this.frame.use(node.local);
-        return { code: this.variable(node.local) };
+        return this.read(node.local);
       case "cell":
         if (node.cell.value !== undefined) return this.constant(node.cell.value);
         return this.assign(`${this.target(readCell)}(${this.table(node.cell)})`, node.at);
@@ -52,16 +53,17 @@ class Emitter extends Writer {
         return result;
       }
       case "bind":
-        this.bind(node.local, this.emit(node.value).code);
+        this.bind(node.local, this.emit(node.value));
         return NIL;
       case "letfn":
         return this.letfn(node);
       case "fn":
-        if (!(traits(node) & ALLOCATES)) {
-          return this.assign(this.closure(node, this.table(NOTHING)));
-        }
-        this.register();
-        return this.assign(this.closure(node, `[${this.captures(node)}]`));
+        return this.assign(
+          this.closure(
+            node,
+            traits(node) & GROWS ? `[${this.captures(node)}]` : this.table(NOTHING),
+          ),
+        );
       case "if":
         return this.branch(node);
       case "call":
@@ -71,10 +73,11 @@ class Emitter extends Writer {
       case "loop":
         return this.loop(node);
       case "recur": {
-        const values = this.operands(node.args).map(({ code }) => this.assign(code).code);
-        const updates = node.target.locals.map((local, i) =>
-          `${this.variable(local)}=${values[i]};`
-        );
+        const names = node.target.locals.map((local) => this.read(local).code);
+        const changing = new Set(names);
+        const values = this.operands(node.args)
+          .map(({ code }) => changing.has(code) ? this.assign(code).code : code);
+        const updates = names.map((name, i) => `${name}=${values[i]};`);
         this.lines.push(`${updates.join("")}continue ${this.labels.get(node.target)};`);
         return NIL;
       }
@@ -98,7 +101,7 @@ class Emitter extends Writer {
     const { size } = this.frame;
     const operands = nodes.map((node) => {
       const operand = this.emit(node);
-      if (node.op !== "constant" && node.op !== "global" && node.op !== "cell") {
+      if (!operand.isCounted && node.op !== "global" && node.op !== "cell") {
         this.frame.hold(operand.code);
       }
       return operand;
@@ -109,7 +112,7 @@ class Emitter extends Writer {
   }
 
   private captures({ routines }: FnNode): string {
-    return [...routines[0].captures.locals].map((local) => this.variable(local)).join();
+    return [...routines[0].captures.locals].map((local) => this.read(local).code).join();
   }
 
   private closure({ routines }: FnNode, captured: string): string {
@@ -123,10 +126,10 @@ class Emitter extends Writer {
     this.register();
     const fills = bindings.map(([local, fn]) => {
       const captured = this.assign("[]").code;
-      this.bind(local, this.closure(fn, captured));
-      return `${captured}.push(${this.captures(fn)});`;
+      this.bind(local, this.assign(this.closure(fn, captured)));
+      return () => `${captured}.push(${this.captures(fn)});`;
     });
-    this.lines.push(fills.join(""));
+    this.lines.push(fills.map((fill) => fill()).join(""));
     return NIL;
   }
 
@@ -138,8 +141,8 @@ class Emitter extends Writer {
     this.lines.push(`${label(result)}:{`);
     let node: Node = first;
     for (; node.op === "if"; node = node.otherwise) {
-      const test = this.emit(node.test).code;
-      this.lines.push(`if(${test}!==null&&${test}!==false){`);
+      const { code, isBoolean } = this.emit(node.test);
+      this.lines.push(isBoolean ? `if(${code}){` : `if(${code}!==null&&${code}!==false){`);
       this.lines.push(`${result}=${this.emit(node.then).code};break ${label(result)};}`);
     }
     this.lines.push(`${result}=${this.emit(node).code};}`);
@@ -178,7 +181,9 @@ class Emitter extends Writer {
     const fast = this.isHot ? inline(operation.inline, result.code, operands, direct) : undefined;
     this.lines.push(fast ?? `${result.code}=${direct};`);
     if (operation.steps) this.finish(result);
-    return result;
+    if (isTest(operation.inline)) return { ...result, isBoolean: true, isCounted: true };
+    const isPart = operation.inline === "get" && operands.every(({ isCounted }) => isCounted);
+    return { ...result, isCounted: isPart };
   }
 
   /**
@@ -204,11 +209,13 @@ class Emitter extends Writer {
   }
 
   private loop(node: NodeOf<"loop">): Operand {
+    const initial = this.operands(node.args);
     const names = node.target.locals.map((local) => this.variable(local));
-    this.operands(node.args).forEach(({ code }, i) => this.lines.push(`${names[i]}=${code};`));
+    initial.forEach(({ code }, i) => this.lines.push(`${names[i]}=${code};`));
     const result = this.temporary();
     this.repeat(node, (counter) => {
       for (const name of names) this.frame.hold(name);
+      if (traits(node.body) & GROWS) this.register();
       this.lines.push(`${result}=${this.emit(node.body).code};break ${label(counter)}_all;`);
     });
     return { code: result };
@@ -225,7 +232,7 @@ class Emitter extends Writer {
       this.lines.push(`if(${next})`);
       this.finish(item);
       this.lines.push(`if(${item.code}===undefined)break ${label(counter)}_all;`);
-      this.bind(node.local, item.code);
+      this.bind(node.local, item);
       this.emit(node.body);
     });
     this.frame.release(size);

@@ -10,6 +10,9 @@ export interface Operand {
   /** It is a constant that only `===` can match. */
   readonly atom?: boolean;
   readonly keyword?: boolean;
+  readonly isBoolean?: boolean;
+  /** It needs no holding: it is tiny, a constant, or a part of what the whole call holds. */
+  readonly isCounted?: boolean;
   /** For a constant key: the name of a constant with the member to read from a JSON object. */
   readonly member?: () => string;
 }
@@ -29,16 +32,14 @@ function numbers(args: readonly Operand[]): string {
   return each(args, (code) => `typeof ${code}==="number"`);
 }
 
-/** A JavaScript result is right when it has a fraction, or it and both operands are safe integers. */
 function arithmetic(operator: string, right?: Operand): Template {
   return (to, given, slow) => {
     const args = right ? [...given, right] : given;
     if (args.length !== 2) return;
     // Adding zero turns a product of -0 into the integer 0.
     const result = `${args[0].code} ${operator} ${args[1].code}${operator === "*" ? "+0" : ""}`;
-    const all = [...args, { code: to }];
-    const small = each(all, (code) => `(${code}|0)===${code}`);
-    const isRight = `${small}||floor(${to})<${to}||${each(all, (code) => `isSafe(${code})`)}`;
+    const small = each([...args, { code: to }], (code) => `(${code}|0)===${code}`);
+    const isRight = `${small}||isExact(${args[0].code},${args[1].code},${to})`;
     return `if(!(${numbers(args)}&&(${to}=${result},${isRight})))${to}=${slow};`;
   };
 }
@@ -140,8 +141,8 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["mod", division((a, b) => `${a}%${b}`)],
   ["rem", division((a, b) => `${a}%${b}`)],
   ["quot", division((a, b) => `${a}/${b}|0`)],
-  ["even?", division((a, b) => `${a}%${b}===0`, TWO)],
-  ["odd?", division((a, b) => `${a}%${b}===1`, TWO)],
+  ["even?", division((a) => `(${a}&1)===0`, TWO)],
+  ["odd?", division((a) => `(${a}&1)===1`, TWO)],
   ["<", comparison("<")],
   [">", comparison(">")],
   ["<=", comparison("<=")],
@@ -169,11 +170,19 @@ const TEMPLATES = new Map<string | undefined, Template>([
   ["sequential", ofArray((array) => array)],
 ]);
 
+const TESTS = new Set(
+  "< > <= >= = not= not nil? some? zero? pos? neg? even? odd? empty? contains? goes-on".split(" "),
+);
 const LIGHT = new Set("abs contains? ==".split(" "));
 
 /** Whether the builtin `name` allocates nothing worth counting. */
 export function isLight(name: string): boolean {
   return name !== "str" && (TEMPLATES.has(name) || LIGHT.has(name));
+}
+
+/** Whether the builtin `name` gives true or false. */
+export function isTest(name: string | undefined): boolean {
+  return TESTS.has(name!);
 }
 
 /** The statements for a call of the builtin `name`, if it has a fast path for these operands. */

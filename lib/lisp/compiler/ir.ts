@@ -52,6 +52,8 @@ export interface Operation {
   readonly steps?: boolean;
   /** It allocates nothing worth counting, so the caller need not register what it holds. */
   readonly light?: boolean;
+  /** It is light, but what it makes adds up in a loop. */
+  readonly grows?: boolean;
   /** The builtin that it is, or whose fast path applies. */
   readonly inline?: string;
   /** It is `reduce`, or a stage such as `map`. */
@@ -166,9 +168,10 @@ export function mapParts(node: Node, change: (part: Node) => Node): Node {
 export const ALLOCATES = 1;
 /** The node may run for long, or call something that pauses. */
 export const UNBOUNDED = 2;
-
 /** The node loops, or calls a builtin that may be a link of a chain. */
 export const ITERATES = 4;
+/** The node makes a small value, which matters only in a loop. */
+export const GROWS = 8;
 
 const known = new WeakMap<Node, number>();
 
@@ -186,7 +189,7 @@ export function traits(node: Node): number {
     case "do":
       return allTraits(node.body);
     case "fn":
-      return node.routines[0].captures.locals.size > 0 ? ALLOCATES : 0;
+      return node.routines[0].captures.locals.size > 0 ? GROWS : 0;
     case "letfn":
       return ALLOCATES;
     case "recur":
@@ -195,9 +198,12 @@ export function traits(node: Node): number {
       return ALLOCATES | UNBOUNDED | traits(node.callee) | allTraits(node.args);
     case "operation":
       return (node.operation.light ? 0 : ALLOCATES) | (node.operation.steps ? UNBOUNDED : 0) |
-        (node.operation.iterates ? ITERATES : 0) | allTraits(node.args);
-    case "loop":
-      return UNBOUNDED | ITERATES | allTraits(node.args) | traits(node.body);
+        (node.operation.iterates ? ITERATES : 0) | (node.operation.grows ? GROWS : 0) |
+        allTraits(node.args);
+    case "loop": {
+      const body = traits(node.body);
+      return UNBOUNDED | ITERATES | allTraits(node.args) | body | (body & GROWS && ALLOCATES);
+    }
     case "each":
       return ALLOCATES | UNBOUNDED | ITERATES | traits(node.source) | traits(node.body);
     case "if": {

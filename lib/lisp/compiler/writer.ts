@@ -38,7 +38,7 @@ export class Writer {
   protected readonly lines: string[] = [];
   private readonly constants = new Map<unknown, string>();
   private readonly variables: string[] = [];
-  private readonly names = new Map<Local, string>();
+  private readonly names = new Map<Local, Operand>();
   private spilled = 0;
   /** The variables made inside the current outermost loop, and the most that any loop had. */
   private loopSize = 0;
@@ -63,10 +63,14 @@ export class Writer {
   /** Writes what comes before the body. */
   protected begin(): void {
     const { routine, mode, frame } = this;
-    routine.params.forEach((local, i) => this.names.set(local, `v${i}`));
+    routine.params.forEach((local, i) => {
+      this.names.set(local, { code: `v${i}`, isCounted: true });
+      frame.hold(`v${i}`);
+    });
     const captured = [...routine.captures.locals];
-    captured.forEach((local, i) => this.lines.push(`${this.variable(local)}=this.captured[${i}];`));
-    for (const param of routine.params) frame.hold(this.variable(param));
+    captured.forEach((local, i) =>
+      this.names.set(local, { ...this.assign(`this.captured[${i}]`), isCounted: true })
+    );
     if (captured.length > 0) frame.hold("this");
     this.lines.push("spend(cost);");
     if (mode === "steps") this.lines.push("if(m.due)yield;");
@@ -75,7 +79,7 @@ export class Writer {
   /** Wraps up what was written, unless it has fast paths and is too large for them. */
   protected end(result: string): Written | undefined {
     const { routine, mode, frame } = this;
-    const params = routine.params.map((local) => this.variable(local));
+    const params = routine.params.map((_, i) => `v${i}`);
     const size = this.variables.length + this.spilled;
     const repeated = routine.runsOnce ? this.largestLoop : size;
     if (this.inlines && repeated > MAX_INLINING) return undefined;
@@ -122,24 +126,35 @@ export class Writer {
   }
 
   protected constant(value: Value): Operand {
-    if (value === null || typeof value === "boolean") return { code: String(value), atom: true };
+    const isCounted = true;
+    if (value === null || typeof value === "boolean") {
+      return { code: String(value), atom: true, isCounted };
+    }
     if (typeof value === "number" && (value | 0) === value) {
-      return { code: `(${value})`, small: true };
+      return { code: `(${value})`, small: true, isCounted };
     }
     const code = this.table(value);
     const name = value instanceof Keyword ? value.name : value;
-    if (typeof name !== "string") return { code };
+    if (typeof name !== "string") return { code, isCounted };
     return {
       code,
       atom: true,
+      isCounted,
       keyword: value instanceof Keyword,
       member: name in Object.prototype ? undefined : () => this.table(name),
     };
   }
 
-  protected variable(local: Local): string {
-    if (!this.names.has(local)) this.names.set(local, this.temporary());
+  /** The value of a local that is in scope. */
+  protected read(local: Local): Operand {
     return this.names.get(local)!;
+  }
+
+  /** A new variable for `local`. */
+  protected variable(local: Local): string {
+    const code = this.temporary();
+    this.names.set(local, { code });
+    return code;
   }
 
   protected temporary(): string {
@@ -164,9 +179,10 @@ export class Writer {
     return { code };
   }
 
-  protected bind(local: Local, expression: string): void {
-    this.lines.push(`${this.variable(local)}=${expression};`);
-    this.frame.hold(this.variable(local), local);
+  /** No variable changes while a binding of it is in scope, so the binding needs none of its own. */
+  protected bind(local: Local, value: Operand): void {
+    this.names.set(local, value);
+    if (!value.isCounted) this.frame.hold(value.code, local);
   }
 
   protected register(): void {

@@ -18,6 +18,8 @@ import { charge, chargeItems } from "./machine.ts";
 /** A vector literal. */
 export const makeVector = {
   all: true,
+  light: true,
+  grows: true,
   run(values: Value[]): Value {
     chargeItems(values.length);
     return values;
@@ -38,6 +40,8 @@ export function makeRecord(keys: Value[]): Operation {
   const table = new KeyTable(keys);
   return {
     all: true,
+    light: true,
+    grows: true,
     keys,
     run(values: Value[]) {
       chargeItems(values.length + 4);
@@ -54,6 +58,7 @@ export function once(make: () => Value): Operation {
 
 /** Adds to the result of a `for`, which no program can see yet. */
 export const append: Operation = {
+  light: true,
   run(results: Value[], value: Value) {
     charge(8);
     return results.push(value);

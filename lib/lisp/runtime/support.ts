@@ -1,4 +1,4 @@
-import { isSafe } from "../../json/value.ts";
+import { isExact } from "../builtins/scalars/numbers.ts";
 import type { Routine } from "../compiler/ir.ts";
 import type { Span } from "../syntax/form.ts";
 import { Dict } from "../values/dict.ts";
@@ -44,7 +44,7 @@ export function support(): NonNullable<typeof given> {
   const all = {
     m: machine,
     floor: Math.floor,
-    isSafe,
+    isExact,
     ABANDON,
     Pending,
     Closure,

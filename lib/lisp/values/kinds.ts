@@ -16,7 +16,7 @@ export function isNumber(value: unknown): value is LispNumber {
 
 /** Whether `value` is an integer of any size. */
 export function isInteger(value: unknown): boolean {
-  return isSafe(value) || typeof value === "bigint";
+  return typeof value === "bigint" || isSafe(value);
 }
 
 /** The kind of a value as messages name it. */

@@ -27,10 +27,10 @@ export function isLong(value: number | bigint): boolean {
   return typeof value === "number" || BigInt.asIntN(64, value) === value;
 }
 
+/** Arithmetic on integers below this is so cheap that measuring them would cost more. */
 const MODEST = 2n ** 255n;
 const MINUS_MODEST = -MODEST;
 
-/** Whether arithmetic on `value` is so cheap that measuring it would cost more. */
 function isModest(value: bigint): boolean {
   return value < MODEST && value > MINUS_MODEST;
 }
@@ -73,17 +73,15 @@ function areIntegers(a: Value, b: Value): boolean {
   return isInteger(a) && isInteger(b);
 }
 
-/** Whether what JavaScript makes of two numbers is plainly right: a fraction, or all is small. */
-function isPlain(a: number, b: number, result: number): boolean {
-  return (result | 0) === result ? (a | 0) === a && (b | 0) === b : Math.trunc(result) !== result;
+/** Whether what JavaScript makes of two numbers is right: a fraction, or all are safe integers. */
+export function isExact(a: number, b: number, result: number): boolean {
+  return Math.floor(result) < result || isSafe(result) && isSafe(a) && isSafe(b);
 }
 
 /** `+`. */
 export function add(a: Value, b: Value, who = "+"): LispNumber {
-  if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a + b)) return a + b;
-  if (!areIntegers(a, b)) return float(toDouble(a, who) + toDouble(b, who));
-  if (typeof a === "number" && typeof b === "number" && isSafe(a + b)) return a + b;
-  return exactly(a, b, plus);
+  if (typeof a === "number" && typeof b === "number" && isExact(a, b, a + b)) return a + b;
+  return areIntegers(a, b) ? exactly(a, b, plus) : float(toDouble(a, who) + toDouble(b, who));
 }
 
 /** `total` plus the items from an index on, if JavaScript's sum is right at every step. */
@@ -92,11 +90,8 @@ export function addPlain(total: number, xs: readonly Value[], from: number): num
   for (let i = from; i < xs.length; i++) {
     const x = xs[i];
     if (typeof x !== "number") return undefined;
-    const next = total + x;
-    const isRight = isPlain(total, x, next) ||
-      isSafe(next) && isSafe(total) && isSafe(x);
-    if (!isRight) return undefined;
-    total = next;
+    if (!isExact(total, x, total + x)) return undefined;
+    total += x;
   }
   return total;
 }
@@ -113,19 +108,15 @@ export function sum(values: readonly Value[]): Value {
 
 /** `-`. */
 export function subtract(a: Value, b: Value, who = "-"): LispNumber {
-  if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a - b)) return a - b;
-  if (!areIntegers(a, b)) return float(toDouble(a, who) - toDouble(b, who));
-  if (typeof a === "number" && typeof b === "number" && isSafe(a - b)) return a - b;
-  return exactly(a, b, minus);
+  if (typeof a === "number" && typeof b === "number" && isExact(a, b, a - b)) return a - b;
+  return areIntegers(a, b) ? exactly(a, b, minus) : float(toDouble(a, who) - toDouble(b, who));
 }
 
 /** `*`. */
 export function multiply(a: Value, b: Value, who = "*"): LispNumber {
-  if (typeof a === "number" && typeof b === "number" && isPlain(a, b, a * b)) return a * b + 0;
-  if (!areIntegers(a, b)) return float(toDouble(a, who) * toDouble(b, who));
   // Adding zero turns the negative zero of `0 * -1` into the integer.
-  if (typeof a === "number" && typeof b === "number" && isSafe(a * b)) return a * b + 0;
-  return exactly(a, b, times);
+  if (typeof a === "number" && typeof b === "number" && isExact(a, b, a * b)) return a * b + 0;
+  return areIntegers(a, b) ? exactly(a, b, times) : float(toDouble(a, who) * toDouble(b, who));
 }
 
 function divisionByZero(who: string): LispError {
