@@ -30,9 +30,10 @@ export const V8_FLAGS: readonly string[] = [
   "--max-maglev-inlined-bytecode-size=460",
   "--min-maglev-inlining-frequency=0.1",
   // Code that runs once per tool call is no faster as baseline code, and twice as fast optimized.
+  // Any sooner, and lukewarm functions keep the optimizer from the hot ones.
   "--no-sparkplug",
-  "--invocation-count-for-maglev=100",
-  "--minimum-invocations-after-ic-update=30",
+  "--invocation-count-for-maglev=200",
+  "--minimum-invocations-after-ic-update=200",
 ];
 
 const MALLOC = [
