@@ -16,8 +16,8 @@ export const FLAGS: readonly string[] = [
 /** V8 is tuned for pages that stay open; these suit a process that lives for a moment. */
 export const V8_FLAGS: readonly string[] = [
   // A small run ends before any collection, and a large one reuses these pages: fresh ones are slow.
-  "--min-semi-space-size=12",
-  "--max-semi-space-size=12",
+  "--min-semi-space-size=10",
+  "--max-semi-space-size=10",
   // Nor is there one while the run is idle, which it is just before it ends.
   "--no-minor-gc-task",
   // The optimizers' threads would take the evaluation's core, for code that a short run never uses.

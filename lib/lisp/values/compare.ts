@@ -85,3 +85,31 @@ export function keyOrder(a: Value, b: Value): number {
   }
   return rank(a) - rank(b) || sign(typeName(a), typeName(b));
 }
+
+/** Up to this many keys, the engine's sort takes longer to begin than inserting each takes. */
+const FEW = 64;
+
+/** The positions of `keys` in `order`, or its reverse if `sign` is -1. Equal keys keep theirs. */
+export function orderBy(keys: readonly Value[], order: Order, sign = 1): number[] {
+  if (keys.length > FEW) return engineOrder(keys, order, sign);
+  spend(keys.length * 4);
+  const positions = new Array<number>(keys.length);
+  for (let next = 0; next < keys.length; next++) {
+    let low = 0;
+    for (let high = next; low < high;) {
+      const middle = (low + high) >>> 1;
+      if (order(keys[next], keys[positions[middle]]) * sign < 0) high = middle;
+      else low = middle + 1;
+    }
+    for (let i = next; i > low; i--) positions[i] = positions[i - 1];
+    positions[low] = next;
+  }
+  return positions;
+}
+
+function engineOrder(keys: readonly Value[], order: Order, sign: number): number[] {
+  return keys.map((_, i) => i).sort((a, b) => {
+    spend(1);
+    return order(keys[a], keys[b]) * sign;
+  });
+}

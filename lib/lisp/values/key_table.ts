@@ -1,5 +1,5 @@
 import { charge, machine, spend } from "../runtime/machine.ts";
-import { keyOrder } from "./compare.ts";
+import { keyOrder, orderBy } from "./compare.ts";
 import { isAtom, sameKey } from "./equality.ts";
 import { KeyIndex } from "./key_index.ts";
 import { Keyword } from "./keyword.ts";
@@ -101,13 +101,18 @@ export class KeyTable {
   sorted(): readonly number[] {
     const { keys } = this;
     if (this.order?.length === keys.length) return this.order;
+    return this.order = keys.length <= FEW_KEYS ? orderBy(keys, keyOrder) : this.sortMany();
+  }
+
+  private sortMany(): number[] {
+    const { keys } = this;
     spend(keys.length * 8);
     const order = this.order?.slice() ?? [];
     // The engine's sort is quick to take a few new keys into an order.
     const mostlyNew = keys.length > FEW_KEYS + order.length * 2;
-    if (mostlyNew && keys.every(isString)) return this.order = textOrder(keys);
+    if (mostlyNew && keys.every(isString)) return textOrder(keys);
     for (let slot = order.length; slot < keys.length; slot++) order.push(slot);
-    return this.order = keys.every(isShortString) || keys.every(Number.isFinite)
+    return keys.every(isShortString) || keys.every(Number.isFinite)
       ? order.sort((a, b) => keys[a]! < keys[b]! ? -1 : 1)
       : order.sort((a, b) => keyOrder(keys[a], keys[b]));
   }

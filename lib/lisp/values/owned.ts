@@ -17,14 +17,20 @@ import { copyItems, isVector, SMALL, Vec } from "./vector.ts";
 
 /** How many items could be copied for what one change to a trie costs. */
 const CHANGE_WORTH = 64;
+/** The most credit that copying one item can take. */
+const MAX_PRICE = 256;
 
 let lastMark = 0;
 
 /** One call's right to change collections in place. A call that starts again gets a new one. */
 export class Owner {
   mark = 0;
-  /** Items that may be copied for the slower changes made since a large collection was shared. */
+  /** Items that may be copied for the slower changes made so far. */
   private credit = 0;
+  /** The credit that copying an item takes. It rises while copies are given up unused. */
+  private price = 1;
+  /** The items copied under the current mark, less the worth of the changes made in place. */
+  private debt = 0;
 
   constructor() {
     // A field that was set only once would make V8 drop its optimized code at the first new mark.
@@ -35,40 +41,41 @@ export class Owner {
     return (value instanceof Dict || value instanceof Vec) && value.owner === this.mark;
   }
 
-  /** Gives `value`, which the program may keep. */
-  share(value: Value): Value {
-    const size = value instanceof Dict ? value.size : value instanceof Vec ? value.length : 0;
-    // A loop that shares its collection at every turn would gain nothing by copying it.
-    if (size > FEW_KEYS) this.credit = 0;
-    return this.giveUp(value);
-  }
-
-  /** Gives `value`, which will never be changed again. */
+  /** Gives `value`, which the program may keep, and so will never be changed again. */
   giveUp(value: Value): Value {
-    if (this.owns(value)) this.mark = ++lastMark;
+    if (!this.owns(value)) return value;
+    this.mark = ++lastMark;
+    this.price = this.debt > 0 ? Math.min(this.price * 4, MAX_PRICE) : 1;
+    this.debt = 0;
     return value;
   }
 
   /** Whether slower changes have paid for a copy, so that no pattern of use makes copies dominate. */
   private affords(size: number, worth = CHANGE_WORTH): boolean {
-    if ((this.credit += worth) < size) return false;
-    this.credit -= size;
+    if ((this.credit += worth) < size * this.price) return false;
+    this.credit -= size * this.price;
     return true;
   }
 
   /** `coll` or a marked copy of it, unless setting `key` the usual way is the better buy. */
   claim(coll: Value, key: Value): Dict | Vec | undefined {
-    if (this.owns(coll)) return coll;
+    if (this.owns(coll)) return this.reuse(coll);
     if (coll === null || isMap(coll)) return this.claimMap(asDict(coll ?? {}), key);
     return isVector(coll) ? this.claimVector(coll) : undefined;
   }
 
   /** Likewise, for a change whose usual way costs as much as copying `worth` items. */
   claimVector(vector: Vector, worth = CHANGE_WORTH): Vec | undefined {
-    if (this.owns(vector)) return vector as Vec;
+    if (this.owns(vector)) return this.reuse(vector as Vec);
     // A short vector is quicker to read as an array.
     if (vector.length <= SMALL || !this.affords(vector.length, worth)) return undefined;
+    this.debt += vector.length;
     return new Vec(copyItems(vector), 0, vector.length, this.mark);
+  }
+
+  private reuse<T>(owned: T): T {
+    if (this.debt > 0) this.debt -= CHANGE_WORTH;
+    return owned;
   }
 
   private claimMap(dict: Dict, key: Value): Dict | undefined {
@@ -77,6 +84,7 @@ export class Owner {
     const isWorthIt = dict.size <= FEW_KEYS ||
       this.affords(dict.size) && dict.has(dict.slotOf(key));
     if (!isWorthIt) return undefined;
+    if (dict.size > FEW_KEYS) this.debt += dict.size;
     const copy = dict.copy();
     copy.owner = this.mark;
     return copy;

@@ -190,6 +190,8 @@ export function vectorSlice(vector: Vector, from: number, to: number = vector.le
   if (to - from === vector.length) return vector;
   if (to - from <= SHORT_SLICE) {
     chargeItems(to - from);
+    // The engine's copy keeps floats unboxed.
+    if (vector instanceof Array && typeof vector[from] === "number") return vector.slice(from, to);
     const items = new Array<Value>(to - from);
     for (let i = 0; i < items.length; i++) items[i] = vectorGet(vector, from + i)!;
     return items;

@@ -6,6 +6,7 @@ import { functionBuiltins } from "./functions.ts";
 import { generatorBuiltins } from "./generators.ts";
 import { joiningBuiltins } from "./joining.ts";
 import { mapBuiltins } from "./maps.ts";
+import { mergeWithBuiltin } from "./merge_with.ts";
 import { partitionBuiltins } from "./partitions.ts";
 import { predicateBuiltins } from "./predicates.ts";
 import { reducingBuiltins } from "./reducing.ts";
@@ -28,6 +29,7 @@ export const collectionBuiltins: Builtin[] = [
   ...generatorBuiltins,
   ...joiningBuiltins,
   ...mapBuiltins,
+  mergeWithBuiltin,
   ...partitionBuiltins,
   ...predicateBuiltins,
   ...reducingBuiltins,

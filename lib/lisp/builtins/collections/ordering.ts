@@ -3,9 +3,9 @@ import {
   charge,
   compare,
   isNumber,
+  orderBy,
   pending,
   sortOrder,
-  spend,
   type Steps,
   tick,
   type Value,
@@ -19,32 +19,8 @@ const FEW = 64;
 /** The positions of `keys` in natural order, reversed if `sign` is -1. Equal keys keep theirs. */
 export function naturalOrder(keys: readonly Value[], sign: number): ArrayLike<number> {
   charge(keys.length * 8);
-  if (keys.length <= FEW) return insertionOrder(keys, sign);
-  return radixOrder(keys, sign) ?? comparedOrder(keys, sign);
-}
-
-/** The engine's sort takes longer to begin than this takes to end. */
-function insertionOrder(keys: readonly Value[], sign: number): number[] {
-  spend(keys.length * 4);
-  const order = new Array<number>(keys.length);
-  for (let next = 0; next < keys.length; next++) {
-    let low = 0;
-    for (let high = next; low < high;) {
-      const middle = (low + high) >>> 1;
-      if (sortOrder(keys[next], keys[order[middle]]) * sign < 0) high = middle;
-      else low = middle + 1;
-    }
-    for (let i = next; i > low; i--) order[i] = order[i - 1];
-    order[low] = next;
-  }
-  return order;
-}
-
-function comparedOrder(keys: readonly Value[], sign: number): number[] {
-  return keys.map((_, i) => i).sort((a, b) => {
-    spend(1);
-    return sortOrder(keys[a], keys[b]) * sign;
-  });
+  const order = keys.length > FEW ? radixOrder(keys, sign) : undefined;
+  return order ?? orderBy(keys, sortOrder, sign);
 }
 
 /** Whether a comparator's answer puts its first argument first. */

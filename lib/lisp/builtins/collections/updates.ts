@@ -1,10 +1,6 @@
 import {
   apply,
-  asDict,
   type Builtin,
-  chargeItems,
-  type Dict,
-  hold,
   isMap,
   isNumber,
   isVector,
@@ -26,10 +22,8 @@ import { toDouble } from "../scalars/arguments.ts";
 import { callback, mapArgument } from "./arguments.ts";
 import { checkPaired, conjAll } from "./building.ts";
 import { keyedItems } from "./maps.ts";
-import { replacedKey, replaceEntry } from "./merging.ts";
-import { indexes } from "./source.ts";
 import { mapVector } from "./sweeps.ts";
-import { resuming, then, visit } from "./visit.ts";
+import { resuming, then } from "./visit.ts";
 
 /** `assoc` of one key. */
 export function assoc(coll: Value, key: Value, value: Value, who: string): Value {
@@ -93,36 +87,6 @@ function update(args: readonly Value[]): Result {
 function replace(result: Result, args: readonly Value[]): Result {
   if (pending(result)) return resuming(result, replace, args);
   return assoc(args[0], args[1], result, "update");
-}
-
-function mergeWith([f, ...maps]: readonly Value[]): Result {
-  if (!maps.some(truthy)) return null;
-  const combine = callback(f, 2, "merge-with");
-  // Three items for each entry: its key, its value and its map.
-  const entries = hold<Value[]>([]);
-  for (let i = 1; i < maps.length; i++) {
-    const added = asDict(mapArgument(maps[i], "merge-with"));
-    chargeItems(added.size * 3);
-    added.collect((key, value) => entries.push(key, value, added));
-  }
-  const merged = hold<Value[]>([maps[0] ?? {}]);
-  let old: Value | undefined;
-  return visit(indexes(entries.length / 3), {
-    ask(_, index) {
-      const coll = merged[0];
-      const key = entries[index * 3];
-      const value = entries[index * 3 + 1];
-      old = isMap(coll) ? replacedKey(asDict(coll), entries[index * 3 + 2] as Dict, key) : key;
-      const earlier = old === undefined ? undefined : lookup(coll, old);
-      return earlier === undefined ? value : combine.run(earlier, value);
-    },
-    use(value, _, index) {
-      const coll = merged[0];
-      merged[0] = isMap(coll)
-        ? replaceEntry(asDict(coll), old, entries[index * 3], value)
-        : assoc(coll, entries[index * 3], value, "merge-with");
-    },
-  }, () => merged[0]);
 }
 
 function updateKeys(coll: Value, f: Value): Result {
@@ -204,11 +168,5 @@ export const updateBuiltins: Builtin[] = [
       for (let i = 1; i < maps.length; i++) merged = conjAll(merged ?? {}, [maps[i]], "merge");
       return merged;
     },
-  },
-  {
-    name: "merge-with",
-    params: ["f & maps"],
-    doc: "Merges maps, with (f earlier later) as the value of a key that two of them have.",
-    stepsAll: mergeWith,
   },
 ];

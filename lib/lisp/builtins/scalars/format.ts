@@ -6,6 +6,7 @@ import {
   display,
   isInteger,
   isNumber,
+  isSafe,
   LispError,
   mention,
   spend,
@@ -135,6 +136,12 @@ function signed(
 }
 
 function formatInteger(specifier: Specifier, value: Value): string {
+  const { conversion, flags, width } = specifier;
+  if (
+    conversion === "d" && isSafe(value) && (value as number) >= 0 && !flags.commas && !flags.plus
+  ) {
+    return flags.zeros ? `${value}`.padStart(width, "0") : `${value}`;
+  }
   // A whole float passes, since `/` gives one where Clojure gives an integer.
   if (!isInteger(value) && !(value instanceof WholeFloat)) {
     throw refusal(
@@ -143,7 +150,6 @@ function formatInteger(specifier: Specifier, value: Value): string {
     );
   }
   let n = magnitude(value, "format");
-  const { conversion, flags } = specifier;
   if (conversion !== "d" && n < 0 && isLong(n)) n = BigInt.asUintN(64, BigInt(n));
   const size = n < 0 ? -n : n;
   const digits = conversion === "d" ? `${size}` : size.toString(conversion === "x" ? 16 : 8);
@@ -204,7 +210,9 @@ export function format(template: string, args: readonly Value[]): string {
   const builder = new TextBuilder();
   let next = 0;
   let position = 0;
-  for (const part of parse(template)) {
+  const parts = parse(template);
+  for (let i = 0; i < parts.length; i++) {
+    const part = parts[i];
     if (typeof part === "string") {
       builder.add(part);
       continue;
@@ -218,7 +226,8 @@ export function format(template: string, args: readonly Value[]): string {
       text = convert(part, value);
       if (part.capitals) text = upperCase(text);
     }
-    const padding = part.width && part.width - textLength(text);
+    const padding = part.width &&
+      part.width - (part.conversion === "d" ? text.length : textLength(text));
     const { left } = part.flags;
     if (padding > 0 && !left) builder.add(" ".repeat(padding));
     builder.add(text);

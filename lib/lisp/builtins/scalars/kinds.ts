@@ -36,10 +36,10 @@ function toKeyword(value: Value): Value {
   throw new LispError("runtime_error", `a keyword needs a letter or a digit, got ${mention(name)}`);
 }
 
-/** The text of a keyword or symbol, and where its namespace ends: -1 if it has none. */
-function qualified(value: Value, who: string): [string, number] {
+/** Where the namespace of a keyword or symbol ends: -1 if it has none. */
+function slashIn(value: Value, who: string): number {
   if (value instanceof Keyword || value instanceof Sym) {
-    return [value.name, value.name === "/" ? -1 : findText(value.name, "/")];
+    return value.name === "/" ? -1 : findText(value.name, "/");
   }
   throw new LispError(
     "runtime_error",
@@ -80,8 +80,8 @@ export const kinds: Builtin[] = [
     doc: "A keyword without its colon and namespace; a string as it is.",
     run(x) {
       if (typeof x === "string") return x;
-      const [text, slash] = qualified(x, "name");
-      return text.slice(slash + 1);
+      const slash = slashIn(x, "name");
+      return (x as Keyword).name.slice(slash + 1);
     },
   },
   {
@@ -89,8 +89,8 @@ export const kinds: Builtin[] = [
     params: ["x"],
     doc: "The part of a keyword before its slash, or nil.",
     run(x) {
-      const [text, slash] = qualified(x, "namespace");
-      return slash < 0 ? null : text.slice(0, slash);
+      const slash = slashIn(x, "namespace");
+      return slash < 0 ? null : (x as Keyword).name.slice(0, slash);
     },
   },
 ];

@@ -84,16 +84,19 @@ export function add(a: Value, b: Value, who = "+"): LispNumber {
   return areIntegers(a, b) ? exactly(a, b, plus) : float(toDouble(a, who) + toDouble(b, who));
 }
 
-/** `total` plus the items from an index on, if JavaScript's sum is right at every step. */
-export function addPlain(total: number, xs: readonly Value[], from: number): number | undefined {
+/** V8's quicker optimizer would box a variable's float at every step. */
+const total = new Float64Array(1);
+
+/** `first` plus the items from an index on, if JavaScript's sum is right at every step. */
+export function addPlain(first: number, xs: readonly Value[], from: number): number | undefined {
   spend(xs.length - from);
+  total[0] = first;
   for (let i = from; i < xs.length; i++) {
     const x = xs[i];
-    if (typeof x !== "number") return undefined;
-    if (!isExact(total, x, total + x)) return undefined;
-    total += x;
+    if (typeof x !== "number" || !isExact(total[0], x, total[0] + x)) return undefined;
+    total[0] += x;
   }
-  return total;
+  return total[0] === (total[0] | 0) ? total[0] | 0 : total[0];
 }
 
 /** `+` of two or more. */

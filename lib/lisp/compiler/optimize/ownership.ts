@@ -33,7 +33,7 @@ const newOwner: Operation = { light: true, run: () => new Owner() as unknown as 
 const share: Operation = {
   light: true,
   inline: "share",
-  run: (value: Value, owner: Owner) => owner.share(value),
+  run: (value: Value, owner: Owner) => owner.giveUp(value),
 };
 
 /** The builtins that give a part of their first argument, and those that only tell about it. */

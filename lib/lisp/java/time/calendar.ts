@@ -66,7 +66,7 @@ export function clampedDayNumber(year: number, month: number, day: number): numb
 
 /** From 1 for Monday to 7. */
 export function weekday(number: number): number {
-  return ((number + 3) % 7 + 7) % 7 + 1;
+  return number + 4 - Math.floor((number + 3) / 7) * 7 | 0;
 }
 
 /** From 1 for the first of January. */

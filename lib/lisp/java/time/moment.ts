@@ -73,7 +73,8 @@ export class Moment extends JavaValue {
   /** Negative, zero or positive as this is earlier than, at, or later than `other`. */
   order(other: Moment): number {
     const nanos = this.nano - other.nano - (this.offset - other.offset) * SECOND;
-    return Math.sign((this.day - other.day) * DAY + nanos);
+    const difference = (this.day - other.day) * DAY + nanos;
+    return difference < 0 ? -1 : difference > 0 ? 1 : 0;
   }
 
   override compareTo(other: this): number {
