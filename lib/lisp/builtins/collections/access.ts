@@ -30,6 +30,8 @@ import { then } from "./visit.ts";
 /** Up to this many items, listing them all is quicker than finding the first. */
 const FEW = 32;
 
+const ANY_ORDER: ReadonlySet<string> = new Set(["+", "max", "min"]);
+
 /** Whether a collection has no items. It costs less than counting them. */
 export function isEmpty(coll: Value, who: string): boolean {
   if (typeof coll === "string") return coll === "";
@@ -93,7 +95,7 @@ function entry(key: Value, value: Value): Value {
  * map's values the sorting of its keys.
  */
 export function operandsOf(f: Value, coll: Value): Value {
-  if (!(coll instanceof Listing && f instanceof Native && /^(\+|max|min)$/.test(f.name))) {
+  if (!(coll instanceof Listing && f instanceof Native && ANY_ORDER.has(f.name))) {
     return coll;
   }
   const unordered = coll.unordered();

@@ -2,17 +2,37 @@ import { type Builtin, chargeItems, compare, isSafe, type Value, vectorGet } fro
 import { asNumber, toDouble, toIndex } from "../scalars/arguments.ts";
 import { add, multiply } from "../scalars/numbers.ts";
 import { amount, callback } from "./arguments.ts";
-import { finite, indexes, Stream } from "./source.ts";
+import { type Computed, finite, indexes, Stream } from "./source.ts";
 import { through } from "./stage.ts";
 import { mapping } from "./transforms.ts";
 import { emit } from "./visit.ts";
 
 /** `length` integers from `from`, `step` apart. */
-export function integers(from: number, step: number, length: number): number[] {
+function integers(from: number, step: number, length: number): number[] {
   chargeItems(length);
   const out = new Array<number>(length);
   for (let i = 0; i < length; i++) out[i] = from + i * step;
   return out;
+}
+
+/** Integers that are worked out when asked for. */
+export class Integers implements Computed {
+  constructor(readonly start: number, readonly step: number, readonly length: number) {}
+
+  /** What `range` gives for these arguments, if that is finite and plainly integers. */
+  static of(args: readonly Value[]): Integers | undefined {
+    const [start, end, step = 1] = (args.length === 1 ? [0, args[0]] : args) as number[];
+    if (![start, end, step].every(isSafe) || step === 0 || !isSafe(end - start)) return undefined;
+    return new Integers(start, step, Math.max(Math.ceil((end - start) / step), 0));
+  }
+
+  at(index: number): number {
+    return this.start + index * this.step;
+  }
+
+  slice(from: number, to: number): number[] {
+    return integers(this.at(from), this.step, to - from);
+  }
 }
 
 function range(start: Value, end: Value, step: Value): Value {

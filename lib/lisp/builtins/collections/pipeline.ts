@@ -18,7 +18,7 @@ import {
 import { Exit } from "../../runtime/host.ts";
 import { ABANDON, machine, refuel, TOO_LONG } from "../../runtime/machine.ts";
 import { callback } from "./arguments.ts";
-import { integers } from "./generators.ts";
+import { Integers } from "./generators.ts";
 import { windows } from "./partitions.ts";
 import { unreduced } from "./stage.ts";
 import { reduceVector } from "./sweeps.ts";
@@ -37,16 +37,6 @@ const FAILED = Symbol("failed");
 interface Feed {
   readonly length: number;
   slice(from: number, to: number): Value;
-}
-
-function rangeFeed(args: readonly Value[]): Feed | undefined {
-  const [start, end, step = 1] = (args.length === 1 ? [0, args[0]] : args) as number[];
-  if (![start, end, step].every(Number.isSafeInteger) || step === 0) return undefined;
-  if (!Number.isSafeInteger(end - start)) return undefined;
-  return {
-    length: Math.ceil((end - start) / step),
-    slice: (from, to) => integers(start + from * step, step, to - from),
-  };
 }
 
 function partitionFeed(args: readonly Value[]): Feed | undefined {
@@ -73,7 +63,7 @@ function vectorFeed([coll]: readonly Value[]): Feed | undefined {
 
 /** The builtins whose result a chain can read without its being made whole. */
 export const FEEDS: ReadonlyMap<string | undefined, typeof vectorFeed> = new Map([
-  ["range", rangeFeed],
+  ["range", Integers.of],
   ["partition", partitionFeed],
 ]);
 

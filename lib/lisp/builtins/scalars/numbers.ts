@@ -91,12 +91,30 @@ const total = new Float64Array(1);
 export function addPlain(first: number, xs: readonly Value[], from: number): number | undefined {
   spend(xs.length - from);
   total[0] = first;
-  for (let i = from; i < xs.length; i++) {
-    const x = xs[i];
-    if (typeof x !== "number" || !isExact(total[0], x, total[0] + x)) return undefined;
+  // So few small integers cannot add up to an unsafe one.
+  const isSmall = (first | 0) === first && xs.length < 2 ** 21;
+  const next = isSmall ? addSmall(xs, from) : from;
+  if (next < xs.length && !addExact(xs, next)) return undefined;
+  return total[0] === (total[0] | 0) ? total[0] | 0 : total[0];
+}
+
+/** Adds items for as long as they are small integers, and gives the index of the next. */
+function addSmall(xs: readonly Value[], index: number): number {
+  for (; index < xs.length; index++) {
+    const x = xs[index];
+    if (typeof x !== "number" || (x | 0) !== x) break;
     total[0] += x;
   }
-  return total[0] === (total[0] | 0) ? total[0] | 0 : total[0];
+  return index;
+}
+
+function addExact(xs: readonly Value[], from: number): boolean {
+  for (let i = from; i < xs.length; i++) {
+    const x = xs[i];
+    if (typeof x !== "number" || !isExact(total[0], x, total[0] + x)) return false;
+    total[0] += x;
+  }
+  return true;
 }
 
 /** `+` of two or more. */

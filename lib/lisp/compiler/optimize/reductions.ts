@@ -1,8 +1,10 @@
 /** Turns a `reduce` that changes its total into a loop, within which it can be changed in place. */
 
 import { callback } from "../../builtins/collections/arguments.ts";
+import { Integers } from "../../builtins/collections/generators.ts";
 import { itemAt, sourceOf, type Stream } from "../../builtins/collections/source.ts";
 import { foldVector } from "../../builtins/collections/sweeps.ts";
+import type { Span } from "../../syntax/form.ts";
 import { Reduced, type Value, type Vector } from "../../values/types.ts";
 import { callBuiltin } from "../analyze.ts";
 import {
@@ -14,7 +16,7 @@ import {
   type Routine,
   sequence,
 } from "../ir.ts";
-import { fresh, keep, literalRoutine, type Performed, use } from "./nodes.ts";
+import { calls, fresh, keep, literalRoutine, type Performed, use } from "./nodes.ts";
 import { changes } from "./ownership.ts";
 
 const reducible: Operation = { run: (coll: Value) => sourceOf(coll, "reduce") };
@@ -25,6 +27,15 @@ const goesOn: Operation = {
   run: (total: Value, index: number, source: Vector | Stream) =>
     index < source.length && (index === 0 || !(total instanceof Reduced)),
 };
+
+/** What a loop reads the items of `coll` from. A range need not be made. */
+function sourceFor(coll: Node, at: Span): Node {
+  if (!calls(coll, "range")) return perform(reducible, [coll], at);
+  const { operation: range, args, at: place } = coll as Performed;
+  const run = (...bounds: Value[]) =>
+    Integers.of(bounds) as unknown as Value ?? range.run(...bounds as never[]);
+  return perform({ run }, args, place);
+}
 
 /** Whether `f` is a reducing function, written in place, that changes its total. */
 export function changesTotal(f: Node): boolean {
@@ -39,7 +50,7 @@ export function inlineReduce({ operation: { inline }, args, at }: Performed): No
   const { params: [total, item], body: step } = literalRoutine(args[0], 2)!;
   const body: Node[] = [];
   const initial = keep(args[1], body);
-  const source = keep(perform(reducible, [args[2]], at), body);
+  const source = keep(sourceFor(args[2], at), body);
   const index = fresh();
   const target = { locals: [total, index], used: true };
   const turn = sequence([
