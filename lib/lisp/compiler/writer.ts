@@ -1,6 +1,6 @@
 import { FUEL, spend } from "../runtime/machine.ts";
 import type { Span } from "../syntax/form.ts";
-import { Keyword } from "../values/keyword.ts";
+import { Keyword, propertyName } from "../values/keyword.ts";
 import type { Value } from "../values/types.ts";
 import { Frame } from "./frame.ts";
 import type { Operand } from "./inline.ts";
@@ -141,7 +141,7 @@ export class Writer {
       atom: true,
       isCounted,
       keyword: value instanceof Keyword,
-      member: name in Object.prototype ? undefined : () => this.table(name),
+      member: name in Object.prototype ? undefined : () => this.table(propertyName(name)),
     };
   }
 

@@ -48,12 +48,12 @@ export class NativeSearch {
     return this.fitsShort(text, risk) ? (from) => execute(this.regex, text, from) : undefined;
   }
 
-  /** `text` with `replacement`, which has no `$`, for every match. */
-  replace(text: string, replacement: string, risk: Meter): string | undefined {
+  /** What `work` makes of a short `text` with the global regex, in one call of V8's. */
+  atOnce<T>(text: string, risk: Meter, work: (regex: RegExp) => T): T | undefined {
     // Empty matches need the care that `execute` takes.
     if (!this.consumes || text.length >= WINDOW || !this.fitsShort(text, risk)) return undefined;
     try {
-      return text.replace(this.regex, replacement);
+      return work(this.regex);
     } catch {
       return undefined;
     }

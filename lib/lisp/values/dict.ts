@@ -110,8 +110,9 @@ export class Dict {
     const twin = isKeyword ? key.name : table.hasKeywords ? existingKeyword(key) : undefined;
     let slot = twin === undefined ? -1 : table.find(twin);
     if (this.has(slot)) return slot;
-    const name = isKeyword ? key.underscored : underscored(key);
-    slot = name === undefined ? -1 : table.find(name);
+    const isHyphenated = isKeyword ? key.underscored !== undefined : key.includes("-");
+    if (!isHyphenated || !table.mayHaveUnderscores()) return exact;
+    slot = table.find((isKeyword ? key.underscored : underscored(key))!);
     return this.has(slot) ? slot : exact;
   }
 

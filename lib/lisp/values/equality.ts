@@ -23,6 +23,11 @@ export function sameKey(a: Value, b: Value): boolean {
   return same(a, b, true);
 }
 
+/** Whether a map takes two keys for one. NaN matches itself, or each would search past all others. */
+export function isOneKey(a: Value, b: Value): boolean {
+  return same(a, b, true) || a !== a && b !== b;
+}
+
 function same(a: Value, b: Value, strict: boolean): boolean {
   if (typeof a === "string") {
     if (a.length > 256) spend(a.length >>> 6);

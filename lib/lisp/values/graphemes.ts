@@ -26,7 +26,10 @@ let segmenter: Intl.Segmenter | undefined;
 /** Whether each UTF-16 unit of `text` is one character, so that `length` and indexing are right. */
 export function isSimpleText(text: string): boolean {
   spend(text.length >>> 5);
-  return !MAY_JOIN.test(text);
+  // A search takes as long to begin as a dozen units take to read.
+  let at = 0;
+  if (text.length <= 12) { while (at < text.length && text.charCodeAt(at) < 0x300) at++; }
+  return at === text.length || !MAY_JOIN.test(text);
 }
 
 /** How many units at the start of `text` are sure to be one character each, whatever follows. */

@@ -1,9 +1,11 @@
 import { machine } from "../runtime/machine.ts";
-import { hash, sameKey } from "./equality.ts";
+import { hash, isOneKey } from "./equality.ts";
 import type { Value } from "./types.ts";
 
 /** Below this size the index grows fourfold, as growing costs more than the memory does. */
 const SMALL = 1 << 17;
+/** Each table is a call of `malloc`, which costs more than this many cells. */
+const LEAST = 128;
 /** Stands for a table that no key has needed yet. */
 const NONE = new Int32Array(1);
 
@@ -20,14 +22,15 @@ export class KeyIndex {
   declare private size: number;
   /** For each integer from zero below `size`, its slot plus one. These need no hashing. */
   private direct: Int32Array = NONE;
-  /** A slot plus one in the bits that choose a cell, and above them the rest of its key's code. */
+  /**
+   * In each cell, a slot plus one in the bits that choose a cell, and above them the rest of its
+   * key's code. After the cells, the codes by slot.
+   */
   private cells: Int32Array = NONE;
-  /** The codes by slot, for the keys that have been hashed. */
-  private codes: Int32Array = NONE;
 
   /** @param keys Distinct keys. Call {@linkcode add} before adding to them. */
   constructor(private readonly keys: readonly Value[]) {
-    this.size = 2 << (32 - Math.clz32(keys.length));
+    this.size = Math.max(2 << (32 - Math.clz32(keys.length)), LEAST);
     for (let slot = 0; slot < keys.length; slot++) this.enter(keys[slot], slot);
   }
 
@@ -35,13 +38,13 @@ export class KeyIndex {
   find(key: Value): number {
     if (isBelow(key, this.size)) return this.direct === NONE ? -1 : this.direct[key] - 1;
     const { cells } = this;
-    const mask = cells.length - 1;
+    const mask = cells === NONE ? 0 : this.size - 1;
     const code = hash(key);
     for (let cell = code & mask, entry; (entry = cells[cell]) !== 0; cell = cell + 1 & mask) {
       machine.fuel--;
       if ((entry ^ code) > mask) continue;
       const stored = this.keys[(entry & mask) - 1];
-      if (stored === key || matches(stored, key)) return (entry & mask) - 1;
+      if (stored === key || isOneKey(stored, key)) return (entry & mask) - 1;
     }
     missed = key;
     missedCode = code;
@@ -62,37 +65,29 @@ export class KeyIndex {
   }
 
   private place(code: number, slot: number): void {
-    if (this.cells === NONE) {
-      this.cells = table(this.size);
-      this.codes = new Int32Array(this.size / 2);
-    }
-    const { cells } = this;
-    const mask = cells.length - 1;
+    const { size } = this;
+    const cells = this.cells === NONE ? this.cells = table(size + size / 2) : this.cells;
+    const mask = size - 1;
     let cell = code & mask;
     for (; cells[cell] !== 0; cell = cell + 1 & mask) machine.fuel--;
     cells[cell] = code & ~mask | slot + 1;
-    this.codes[slot] = code;
+    cells[size + slot] = code;
   }
 
   /** Nothing here can throw, so no limit leaves the index half made. */
   private grow(): void {
-    const { keys, codes } = this;
+    const { keys, cells, size } = this;
     this.size *= this.size < SMALL ? 4 : 2;
     this.direct = this.cells = NONE;
     for (let slot = 0; slot < keys.length; slot++) {
       if (isBelow(keys[slot], this.size)) this.enter(keys[slot], slot);
-      else this.place(codes[slot], slot);
+      else this.place(cells[size + slot], slot);
     }
   }
 }
 
 function isBelow(key: Value, size: number): key is number {
   return typeof key === "number" && key >>> 0 === key && key < size;
-}
-
-/** Whether two keys are one. NaN matches itself, or each would search past all the others. */
-function matches(stored: Value, key: Value): boolean {
-  return Object.is(stored, key) || sameKey(stored, key);
 }
 
 function table(size: number): Int32Array {

@@ -1,6 +1,6 @@
-import { charge, machine, spend } from "../runtime/machine.ts";
+import { charge, chargeItems, machine, spend } from "../runtime/machine.ts";
 import { keyOrder, orderBy } from "./compare.ts";
-import { isAtom, sameKey } from "./equality.ts";
+import { isAtom, isOneKey, sameKey } from "./equality.ts";
 import { KeyIndex } from "./key_index.ts";
 import { Keyword } from "./keyword.ts";
 import { textOrder } from "./text_order.ts";
@@ -16,7 +16,7 @@ export interface Comparator {
 
 /** A map of up to this many keys is a record: it is copied whole, and shares its table with others. */
 export const FEW_KEYS = 32;
-/** Up to this many keys are searched one by one. */
+/** Up to this many keys are searched one by one, and so are a record's for this many times. */
 const SEARCHED = 12;
 const KEY_BYTES = 24;
 
@@ -37,13 +37,16 @@ export class KeyTable {
   declare shape: number;
   private index: KeyIndex | undefined;
   private order: number[] | undefined;
+  private searches = 0;
+  /** How many keys from the first are known to have no underscore. */
+  private plainKeys = 0;
 
   /** @param keys Distinct keys, already in order if there is a comparator. */
   constructor(keys: Value[], comparator?: Comparator) {
     this.keys = keys;
     this.comparator = comparator;
     this.custom = comparator?.source === null ? undefined : comparator;
-    this.hasKeywords = keys.some(isKeyword);
+    this.hasKeywords = hasKeyword(keys);
     this.shape = keys.length <= FEW_KEYS && !comparator ? ++lastShape : 0;
     if (this.custom) this.order = Array.from(keys.keys());
   }
@@ -52,7 +55,10 @@ export class KeyTable {
   find(key: Value): number {
     const { keys, index } = this;
     if (index !== undefined) return index.find(key);
-    if (keys.length > SEARCHED || this.custom !== undefined) return this.seek(key);
+    if (this.custom !== undefined) return this.seek(key);
+    if (keys.length > SEARCHED && (this.shape === 0 || ++this.searches > SEARCHED)) {
+      return this.seek(key);
+    }
     // A loop for each type lets the engine compare in the quickest way.
     if (typeof key === "string") {
       machine.fuel -= key.length >>> 5;
@@ -75,6 +81,16 @@ export class KeyTable {
     return rank < 0 ? -1 : this.order![rank];
   }
 
+  /** Whether any key may be a string with an underscore. */
+  mayHaveUnderscores(): boolean {
+    for (const { keys } = this; this.plainKeys < keys.length; this.plainKeys++) {
+      const key = keys[this.plainKeys];
+      if (typeof key !== "string") continue;
+      if (key.length > MAX_REMEMBERED_KEY || key.includes("_")) return true;
+    }
+    return false;
+  }
+
   /** Gives the next slot to a key that has none. */
   add(key: Value): number {
     charge(KEY_BYTES);
@@ -93,7 +109,7 @@ export class KeyTable {
     const known = widened[shape % WIDENED];
     if (known?.shape === shape && known.table.keys[keys.length] === key) return known.table;
     const table = tableOf(copyWith(keys, keys.length, key));
-    if (mayRemember(table.keys) && shape !== 0) widened[shape % WIDENED] = { shape, table };
+    if (shape !== 0 && mayRemember(table.keys)) widened[shape % WIDENED] = { shape, table };
     return table;
   }
 
@@ -148,8 +164,9 @@ export function distinctKeys(keys: readonly Value[], comparator?: Comparator): K
   return table;
 }
 
-function isKeyword(key: Value): boolean {
-  return key instanceof Keyword;
+function hasKeyword(keys: readonly Value[]): boolean {
+  for (let i = 0; i < keys.length; i++) if (keys[i] instanceof Keyword) return true;
+  return false;
 }
 
 function isString(key: Value): key is string {
@@ -166,32 +183,53 @@ function search(keys: readonly Value[], key: Value): number {
   return -1;
 }
 
-/** How many tables of each size are remembered. */
-const REMEMBERED = 4;
-const MAX_REMEMBERED_KEY = 256;
-const recent: KeyTable[][] = [];
+/** How many tables are remembered: a power of two. */
+const REMEMBERED = 256;
+const MAX_REMEMBERED_KEY = 128;
+/** The table of each size that was last asked for, and others by a sample of their keys. */
+const latest = new Array<KeyTable | undefined>(FEW_KEYS + 1);
+const recent = new Array<KeyTable | undefined>(REMEMBERED);
 
-function startsWith(keys: readonly Value[], start: readonly Value[]): boolean {
-  for (let i = start.length - 1; i >= 0; i--) if (keys[i] !== start[i]) return false;
+function hasJust(table: KeyTable | undefined, keys: readonly Value[]): table is KeyTable {
+  if (table?.keys.length !== keys.length) return false;
+  for (let i = keys.length - 1; i >= 0; i--) if (table.keys[i] !== keys[i]) return false;
   return true;
+}
+
+function placeOf(keys: readonly Value[]): number {
+  let code = 0;
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i];
+    const name = key instanceof Keyword ? key.name : key;
+    const sample = typeof name === "string"
+      ? name.length > 0 && name.length <= MAX_REMEMBERED_KEY
+        ? name.length << 16 ^ name.charCodeAt(0) << 8 ^ name.charCodeAt(name.length - 1)
+        : 0
+      : typeof name === "number"
+      ? name | 0
+      : 0;
+    code = Math.imul(code ^ sample, 0x9e3779b1) + 1 | 0;
+  }
+  return code >>> 16 & REMEMBERED - 1;
 }
 
 /** A recent record's table with just `keys`. */
 export function recentTable(keys: readonly Value[]): KeyTable | undefined {
-  const tables = recent[keys.length];
-  for (let i = 0; tables !== undefined && i < tables.length; i++) {
-    if (startsWith(tables[i].keys, keys)) return tables[i];
-  }
+  if (keys.length > FEW_KEYS) return undefined;
+  if (hasJust(latest[keys.length], keys)) return latest[keys.length];
+  const table = recent[placeOf(keys)];
+  return hasJust(table, keys) ? latest[keys.length] = table : undefined;
 }
 
 /** Whether these keys are few and small enough to outlive the evaluation that made them. */
 export function mayRemember(keys: readonly Value[]): boolean {
-  return keys.length <= FEW_KEYS &&
-    keys.every((key) =>
-      typeof key === "string"
-        ? key.length <= MAX_REMEMBERED_KEY
-        : typeof key !== "bigint" && isAtom(key)
-    );
+  if (keys.length > FEW_KEYS) return false;
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i];
+    if (typeof key === "string" ? key.length > MAX_REMEMBERED_KEY : !isAtom(key)) return false;
+    if (typeof key === "bigint") return false;
+  }
+  return true;
 }
 
 /**
@@ -202,9 +240,19 @@ export function tableOf(keys: Value[]): KeyTable {
   const known = recentTable(keys);
   if (known) return known;
   const table = new KeyTable(keys);
-  if (mayRemember(keys)) {
-    const tables = recent[keys.length] ??= [];
-    if (tables.unshift(table) > REMEMBERED) tables.pop();
+  return mayRemember(keys) ? recent[placeOf(keys)] = latest[keys.length] = table : table;
+}
+
+/** `keys` with each only once, in a new array. */
+export function withoutRepeats(keys: readonly Value[]): Value[] {
+  if (keys.length > SEARCHED) return distinctKeys(keys).keys;
+  chargeItems(keys.length);
+  const kept = keys.slice();
+  let count = Math.min(kept.length, 1);
+  for (let i = 1; i < keys.length; i++) {
+    let known = 0;
+    while (known < count && !isOneKey(kept[known], keys[i])) known++;
+    if (known === count) kept[count++] = keys[i];
   }
-  return table;
+  return count === kept.length ? kept : kept.slice(0, count);
 }

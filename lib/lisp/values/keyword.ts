@@ -7,6 +7,13 @@ export function underscored(name: string): string | undefined {
   return name.includes("-") ? name.replaceAll("-", "_") : undefined;
 }
 
+/** V8's own copy of `name`. It reads a member by any other only after a search. */
+export function propertyName(name: string): string {
+  const holder = Object.create(null);
+  holder[name] = true;
+  return Object.keys(holder)[0];
+}
+
 /** An interned name: compare keywords with `===`. Make one with {@linkcode keyword}. */
 export class Keyword implements Callee {
   /** The name with underscores for hyphens, when that differs. */
@@ -52,7 +59,7 @@ export function keyword(name: string): Keyword {
       `a keyword may have at most ${MAX_LENGTH} characters; keep longer text as a string`;
     throw new LispError("memory_exceeded", message);
   }
-  const made = new Keyword(name);
+  const made = new Keyword(propertyName(name));
   if (kept.size < MAX_KEPT && name.length <= MAX_KEPT_LENGTH) kept.set(name, made);
   else {
     registry ??= new FinalizationRegistry((gone) => {

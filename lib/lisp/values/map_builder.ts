@@ -1,6 +1,13 @@
 import { charge, chargeItems } from "../runtime/machine.ts";
 import { Dict } from "./dict.ts";
-import { type Comparator, FEW_KEYS, KeyTable, recentTable, tableOf } from "./key_table.ts";
+import {
+  type Comparator,
+  FEW_KEYS,
+  KeyTable,
+  recentTable,
+  tableOf,
+  withoutRepeats,
+} from "./key_table.ts";
 import type { Value } from "./types.ts";
 
 /** Builds a map in place. Keys match exactly. Use it no more after {@linkcode MapBuilder.build}. */
@@ -60,7 +67,8 @@ export function pairUp(keys: readonly Value[], values: Value[], comparator?: Com
   chargeItems(keys.length + 4);
   const table = comparator ? undefined : recentTable(keys);
   if (table) return new Dict(table, values);
-  if (keys.length < 2 && !comparator) return new Dict(tableOf(keys.slice()), values);
+  const distinct = keys.length <= FEW_KEYS && !comparator ? withoutRepeats(keys) : undefined;
+  if (distinct?.length === keys.length) return new Dict(tableOf(distinct), values);
   const builder = new MapBuilder(comparator);
   for (let i = 0; i < keys.length; i++) builder.set(keys[i], values[i]);
   return builder.build();

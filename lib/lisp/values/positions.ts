@@ -131,6 +131,7 @@ function seek(text: string, toIndex: number, toOffset: number): Position {
 
 /** The number of graphemes in `text`. */
 export function textLength(text: string): number {
+  if (text.length < SHORT_TEXT && isSimpleText(text)) return text.length;
   return seek(text, Infinity, Infinity).index;
 }
 

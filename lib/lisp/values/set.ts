@@ -1,6 +1,13 @@
 import { charge } from "../runtime/machine.ts";
 import { Dict } from "./dict.ts";
-import { type Comparator, distinctKeys, FEW_KEYS, KeyTable, tableOf } from "./key_table.ts";
+import {
+  type Comparator,
+  distinctKeys,
+  FEW_KEYS,
+  KeyTable,
+  tableOf,
+  withoutRepeats,
+} from "./key_table.ts";
 import type { Value } from "./types.ts";
 
 /** A persistent set. Members match exactly. */
@@ -38,13 +45,20 @@ export class LispSet {
 
 /** The set of `members`. */
 export function setOf(members: readonly Value[], comparator?: Comparator): LispSet {
+  if (members.length <= FEW_KEYS && !comparator) return distinctSet(withoutRepeats(members));
   const table = distinctKeys(members, comparator);
   return table.keys.length > FEW_KEYS || comparator ? setOver(table) : distinctSet(table.keys);
 }
 
+/** The values of a small set by its size. No map changes those of a record, so all can share them. */
+const allTrue: Value[][] = [];
+
 /** The set of `members`, an array of distinct values that it takes over. None is hashed yet. */
 export function distinctSet(members: Value[]): LispSet {
-  return setOver(members.length > FEW_KEYS ? new KeyTable(members) : tableOf(members));
+  const { length } = members;
+  if (length > FEW_KEYS) return setOver(new KeyTable(members));
+  charge(32);
+  return new LispSet(new Dict(tableOf(members), allTrue[length] ??= new Array(length).fill(true)));
 }
 
 function setOver(table: KeyTable): LispSet {

@@ -47,15 +47,22 @@ function putEntries(builder: MapBuilder, item: Value, who: string): void {
   else if (item !== null) pairArgument(item, `${who} on a map`);
 }
 
-function isPair(item: Value): boolean {
-  return Array.isArray(item) && item.length === 2;
+/** The map of `items`, if those are all arrays of two. */
+function mapOfPairs(items: readonly Value[], comparator?: Comparator): Dict | undefined {
+  const keys = new Array<Value>(items.length);
+  const values = new Array<Value>(items.length);
+  for (let i = 0; i < items.length; i++) {
+    const pair = items[i];
+    if (!(pair instanceof Array) || pair.length !== 2) return undefined;
+    keys[i] = pair[0];
+    values[i] = pair[1];
+  }
+  return pairUp(keys, values, comparator);
 }
 
 function mapFrom(items: readonly Value[], who: string, comparator?: Comparator): Dict {
-  if (items.length <= FEW_KEYS && items.every(isPair)) {
-    const pairs = items as readonly Value[][];
-    return pairUp(pairs.map((pair) => pair[0]), pairs.map((pair) => pair[1]), comparator);
-  }
+  const small = items.length <= FEW_KEYS ? mapOfPairs(items, comparator) : undefined;
+  if (small) return small;
   const builder = new MapBuilder(comparator);
   for (let i = 0; i < items.length; i++) putEntries(builder, items[i], who);
   return builder.build();

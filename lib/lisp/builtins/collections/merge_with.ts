@@ -6,6 +6,7 @@ import {
   hold,
   isMap,
   lookup,
+  Native,
   type Result,
   truthy,
   type Value,
@@ -16,6 +17,9 @@ import { replacedKey, replaceEntry } from "./merging.ts";
 import { indexes } from "./source.ts";
 import { assoc } from "./updates.ts";
 import { visit, type Visitor } from "./visit.ts";
+
+/** These have no effects, so the keys need not be sorted for them. */
+const ARITHMETIC: ReadonlySet<string> = new Set(["+", "-", "*", "max", "min"]);
 
 /** Takes the entries of `maps` in turn into `merged[0]`. */
 class Merger implements Visitor {
@@ -31,13 +35,14 @@ class Merger implements Visitor {
     private readonly combine: Callee,
     private readonly maps: readonly Dict[],
     private readonly merged: Value[],
+    private readonly inOrder: boolean,
   ) {}
 
   ask(): Result {
     while (this.keyIndex === this.keys.length) {
       const map = this.maps[this.mapIndex++];
-      this.keys = map.keys();
-      this.values = map.values();
+      this.keys = map.keys(this.inOrder);
+      this.values = map.values(this.inOrder);
       this.keyIndex = 0;
     }
     const added = this.maps[this.mapIndex - 1];
@@ -66,7 +71,8 @@ function mergeWith(args: readonly Value[]): Result {
   const maps = hold(args.slice(2).map((map) => asDict(mapArgument(map, "merge-with"))));
   const merged = hold<Value[]>([args[1] ?? {}]);
   const entries = indexes(maps.reduce((sum, { size }) => sum + size, 0));
-  return visit(entries, new Merger(combine, maps, merged), () => merged[0]);
+  const inOrder = !(args[0] instanceof Native && ARITHMETIC.has(args[0].name));
+  return visit(entries, new Merger(combine, maps, merged, inOrder), () => merged[0]);
 }
 
 /** `merge-with`. */

@@ -1,6 +1,8 @@
 import {
   type Builtin,
+  type Callee,
   chargeItems,
+  isVector,
   items,
   type Result,
   truthy,
@@ -13,6 +15,7 @@ import { next, notEmpty } from "./access.ts";
 import { amount, callback, vectorArgument } from "./arguments.ts";
 import { drop, finite, type Source, sourceOf, type Stream } from "./source.ts";
 import { eagerly, type Stage, transducer } from "./stage.ts";
+import { searchVector } from "./sweeps.ts";
 import { emit, take, then, visit } from "./visit.ts";
 
 function dropLast(count: number, coll: Value, who: string): Vector {
@@ -33,6 +36,11 @@ function splitAt(count: number, source: Vector | Stream, who: string): Result {
 /** Goes on with the number of leading items for which `pred` is truthy. */
 function leading(pred: Value, source: Source, who: string, done: (n: number) => Result): Result {
   const f = callback(pred, 1, who);
+  if (!isVector(source)) return leadingOfStream(f, source, done);
+  return then(searchVector(f, source, false), (index) => done(index as number ?? source.length));
+}
+
+function leadingOfStream(f: Callee, source: Source, done: (n: number) => Result): Result {
   let count = 0;
   return visit(source, {
     ask: (item) => f.run(item),
@@ -105,7 +113,9 @@ export const sliceBuiltins: Builtin[] = [
     doc: "The items before the first for which pred gives nil or false.",
     steps(pred, coll?: Value) {
       if (coll === undefined) return transducer("take-while", takingWhile(pred), pred);
-      return eagerly(sourceOf(coll, "take-while"), takingWhile(pred));
+      const source = sourceOf(coll, "take-while");
+      if (!isVector(source)) return eagerly(source, takingWhile(pred));
+      return leading(pred, source, "take-while", (count) => vectorSlice(source, 0, count));
     },
   },
   {

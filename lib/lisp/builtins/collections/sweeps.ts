@@ -138,12 +138,12 @@ const searchLoop: Loop<boolean> = (f, xs, wanted, index, answer) => {
       answer = f.run(vectorGet(xs, index)!);
       if (pending(answer) || tick()) return new Stop(index, answer);
     }
-    if (truthy(answer as Value) === wanted) return wanted ? answer as Value : true;
+    if (truthy(answer as Value) === wanted) return wanted ? answer as Value : index;
   }
   return null;
 };
 
-/** The first truthy answer, or if `wanted` is false, true for the first that is not. Else nil. */
+/** The first truthy answer, or if `wanted` is false, the index of the first other. Else nil. */
 export function searchVector(f: Callee, xs: Vector, wanted: boolean): Result {
   return sweep(searchLoop, f, xs, wanted);
 }

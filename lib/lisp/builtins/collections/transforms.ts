@@ -15,7 +15,7 @@ import {
   vectorGet,
   vectorSlice,
 } from "../../core.ts";
-import { distinctKeys } from "../../values/key_table.ts";
+import { withoutRepeats } from "../../values/key_table.ts";
 import { accessor, callback, Caller, stride } from "./arguments.ts";
 import { sourceOf, Stream } from "./source.ts";
 import { type Stage, through, transducer, transform } from "./stage.ts";
@@ -70,7 +70,7 @@ function asking(f: Callee): Ask {
 
 function distinct(coll?: Value): Result {
   if (!isVector(coll)) return transform("distinct", coll, null, firstOfEach());
-  return coll.length < 2 ? coll : distinctKeys(items(coll, "distinct")).keys;
+  return coll.length < 2 ? coll : withoutRepeats(items(coll, "distinct"));
 }
 
 /** Puts its number before the argument of each call. */

@@ -32,7 +32,8 @@ function toKeyword(value: Value): Value {
   const name = value instanceof Sym ? value.name : value;
   if (typeof name !== "string") return null;
   chargeText(name.length + 32);
-  if (/[\w\x80-\uffff]/.test(name)) return keyword(name);
+  const first = name.charCodeAt(0);
+  if (first >= 0x61 && first <= 0x7a || /[\w\x80-\uffff]/.test(name)) return keyword(name);
   throw new LispError("runtime_error", `a keyword needs a letter or a digit, got ${mention(name)}`);
 }
 

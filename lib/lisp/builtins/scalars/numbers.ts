@@ -173,7 +173,8 @@ function floatQuotient(a: Value, b: Value, who: string): number {
 /** `quot`: the quotient, rounded toward zero. */
 export function quotient(a: Value, b: Value, who = "quot"): LispNumber {
   if (b === 0 || !areIntegers(a, b)) return float(floatQuotient(a, b, who));
-  if (typeof a === "number" && typeof b === "number") return (a - a % b) / b + 0;
+  // No quotient of safe integers is so near the next integer as to round to it.
+  if (typeof a === "number" && typeof b === "number") return Math.trunc(a / b) + 0;
   return exactly(a, b, over);
 }
 
@@ -182,7 +183,7 @@ export function remainder(a: Value, b: Value, who = "rem"): LispNumber {
   if (b === 0 || !areIntegers(a, b)) {
     return float(toDouble(a, who) - floatQuotient(a, b, who) * toDouble(b, who));
   }
-  if (typeof a === "number" && typeof b === "number") return a % b + 0;
+  if (typeof a === "number" && typeof b === "number") return a - Math.trunc(a / b) * b + 0;
   return exactly(a, b, leftOver);
 }
 

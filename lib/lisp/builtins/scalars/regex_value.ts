@@ -60,8 +60,30 @@ export class Regex extends Opaque {
 
   /** `text` with a `replacement` that has no `$` for every match, if there is a quick way. */
   replaceQuickly(text: string, replacement: string): string | undefined {
+    return this.atOnce(text, (regex) => text.replace(regex, replacement));
+  }
+
+  /** The text of every match, if the regex has no groups and there is a quick way. */
+  matchQuickly(text: string): string[] | undefined {
+    return this.partsQuickly(text, (regex) => text.match(regex) ?? []);
+  }
+
+  /** Likewise, the text around the matches. */
+  splitQuickly(text: string): string[] | undefined {
+    return this.partsQuickly(text, (regex) => text.split(regex));
+  }
+
+  private partsQuickly(text: string, work: (regex: RegExp) => string[]): string[] | undefined {
+    const parts = this.matcher.pattern.groupCount === 0 ? this.atOnce(text, work) : undefined;
+    if (parts === undefined) return undefined;
+    charge(parts.length * 24 + text.length);
+    for (let i = 0; i < parts.length; i++) parts[i] = detached(parts[i], text);
+    return parts;
+  }
+
+  private atOnce<T>(text: string, work: (regex: RegExp) => T): T | undefined {
     spend(text.length >>> 2);
-    return this.matcher.native?.replace(text, replacement, FUEL_BUDGET.risk);
+    return this.matcher.native?.atOnce(text, FUEL_BUDGET.risk, work);
   }
 
   print(): string {

@@ -18,6 +18,13 @@ function extract(who: string, pattern: Value, s: Value, group: Value = 1): strin
   return found === undefined ? null : detached(found, text);
 }
 
+function everyMatch(regex: Regex, text: string): Value[] {
+  const next = regex.findAll(text);
+  const found = hold<Value[]>([]);
+  for (let match; (match = next());) found.push(matchValue(match, text));
+  return found;
+}
+
 function finding(name: string, doc: string, whole: boolean): Builtin {
   const run = (re: Value, s: Value) =>
     matchValue(asRegex(re, name).find(asString(s, name), whole), s as string);
@@ -39,9 +46,9 @@ export const regexes: Builtin[] = [
     params: ["re s"],
     doc: "Every match in s, each as re-find gives it; nil if there are none.",
     run(re, s) {
-      const next = asRegex(re, "re-seq").findAll(asString(s, "re-seq"));
-      const found = hold<Value[]>([]);
-      for (let match; (match = next());) found.push(matchValue(match, s as string));
+      const regex = asRegex(re, "re-seq");
+      const text = asString(s, "re-seq");
+      const found = regex.matchQuickly(text) ?? everyMatch(regex, text);
       return found.length > 0 ? found : null;
     },
   },

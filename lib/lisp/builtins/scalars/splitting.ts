@@ -60,7 +60,8 @@ export function split(text: string, separator: string | Regex, limit: number): s
   const needle = typeof separator === "string" ? separator : separator.matcher.literal;
   const parts = needle
     ? partsBetween(text, needle, limit)
-    : partsAround(text, occurrences(text, separator), limit);
+    : (limit <= 0 && separator instanceof Regex && separator.splitQuickly(text)) ||
+      partsAround(text, occurrences(text, separator), limit);
   if (limit === 0 && text !== "") { while (parts[parts.length - 1] === "") parts.pop(); }
   return parts;
 }

@@ -5,6 +5,7 @@ import { javaInt, javaLong, member, outOfDomain, wrongClass } from "../member.ts
 import { between, javaUnit, shift, truncate } from "./arithmetic.ts";
 import {
   civilDate,
+  DAY,
   dayOfYear,
   monthLength,
   MONTHS,
@@ -60,6 +61,10 @@ function comparing(
 
 /** Rounds down, and refuses a result that a Java `long` cannot hold. */
 function floored(who: string, value: Moment | Duration, unit: Unit): Value {
+  if (value instanceof Moment && UNITS[unit] >= UNITS.Millis && Math.abs(value.day) < 1e8) {
+    const sinceMidnight = value.nano - value.offset * SECOND;
+    return value.day * (DAY / UNITS[unit]) + Math.floor(sinceMidnight / UNITS[unit]) + 0;
+  }
   const nanos = value instanceof Duration ? value.nanos : new Moment("Instant", 0).until(value);
   const length = BigInt(UNITS[unit]);
   return asLong(who, nanos / length - (nanos % length < 0 ? 1n : 0n), value);
