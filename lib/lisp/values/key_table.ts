@@ -196,19 +196,14 @@ function hasJust(table: KeyTable | undefined, keys: readonly Value[]): table is 
   return true;
 }
 
+/** A place in `recent` that few other lists of names have. */
 function placeOf(keys: readonly Value[]): number {
   let code = 0;
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
-    const name = key instanceof Keyword ? key.name : key;
-    const sample = typeof name === "string"
-      ? name.length > 0 && name.length <= MAX_REMEMBERED_KEY
-        ? name.length << 16 ^ name.charCodeAt(0) << 8 ^ name.charCodeAt(name.length - 1)
-        : 0
-      : typeof name === "number"
-      ? name | 0
-      : 0;
-    code = Math.imul(code ^ sample, 0x9e3779b1) + 1 | 0;
+    const name = key instanceof Keyword ? key.name : key as string;
+    const ends = name === "" ? 0 : name.charCodeAt(0) << 8 ^ name.charCodeAt(name.length - 1);
+    code = Math.imul(code ^ name.length << 16 ^ ends, 0x9e3779b1) + 1 | 0;
   }
   return code >>> 16 & REMEMBERED - 1;
 }
@@ -217,17 +212,18 @@ function placeOf(keys: readonly Value[]): number {
 export function recentTable(keys: readonly Value[]): KeyTable | undefined {
   if (keys.length > FEW_KEYS) return undefined;
   if (hasJust(latest[keys.length], keys)) return latest[keys.length];
-  const table = recent[placeOf(keys)];
+  const table = mayRemember(keys) ? recent[placeOf(keys)] : undefined;
   return hasJust(table, keys) ? latest[keys.length] = table : undefined;
 }
 
-/** Whether these keys are few and small enough to outlive the evaluation that made them. */
+/** Whether these keys are names, few and short enough to outlive the evaluation that made them. */
 export function mayRemember(keys: readonly Value[]): boolean {
   if (keys.length > FEW_KEYS) return false;
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
-    if (typeof key === "string" ? key.length > MAX_REMEMBERED_KEY : !isAtom(key)) return false;
-    if (typeof key === "bigint") return false;
+    if (typeof key === "string" ? key.length > MAX_REMEMBERED_KEY : !(key instanceof Keyword)) {
+      return false;
+    }
   }
   return true;
 }

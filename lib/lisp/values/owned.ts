@@ -26,13 +26,15 @@ let lastMark = 0;
 export class Owner {
   mark = 0;
   /** Items that may be copied for the slower changes made so far. */
-  private credit = 0;
+  private credit: number;
   /** The credit that copying an item takes. It rises while copies are given up unused. */
   private price = 1;
   /** The items copied under the current mark, less the worth of the changes made in place. */
   private debt = 0;
 
-  constructor() {
+  /** @param changes How many changes are sure to follow, which pay for a copy in advance. */
+  constructor(changes = 0) {
+    this.credit = changes * CHANGE_WORTH;
     // A field that was set only once would make V8 drop its optimized code at the first new mark.
     this.mark = ++lastMark;
   }

@@ -2,7 +2,7 @@ import {
   asDict,
   type Builtin,
   type Callee,
-  type Dict,
+  Dict,
   hold,
   isMap,
   lookup,
@@ -23,7 +23,6 @@ const ARITHMETIC: ReadonlySet<string> = new Set(["+", "-", "*", "max", "min"]);
 
 /** Takes the entries of `maps` in turn into `merged[0]`. */
 class Merger implements Visitor {
-  private readonly owner = new Owner();
   private mapIndex = 0;
   private keys: readonly Value[] = [];
   private values: readonly Value[] = [];
@@ -32,6 +31,7 @@ class Merger implements Visitor {
   private old: Value | undefined;
 
   constructor(
+    private readonly owner: Owner,
     private readonly combine: Callee,
     private readonly maps: readonly Dict[],
     private readonly merged: Value[],
@@ -49,8 +49,9 @@ class Merger implements Visitor {
     const coll = this.merged[0];
     const key = this.keys[this.keyIndex];
     const value = this.values[this.keyIndex];
-    this.old = isMap(coll) ? replacedKey(asDict(coll), added, key) : key;
-    const earlier = this.old === undefined ? undefined : lookup(coll, this.old);
+    let earlier = coll instanceof Dict ? coll.get(key) : undefined;
+    this.old = earlier === undefined && isMap(coll) ? replacedKey(asDict(coll), added, key) : key;
+    if (earlier === undefined && this.old !== undefined) earlier = lookup(coll, this.old);
     return earlier === undefined ? value : this.combine.run(earlier, value);
   }
 
@@ -70,9 +71,10 @@ function mergeWith(args: readonly Value[]): Result {
   const combine = callback(args[0], 2, "merge-with");
   const maps = hold(args.slice(2).map((map) => asDict(mapArgument(map, "merge-with"))));
   const merged = hold<Value[]>([args[1] ?? {}]);
-  const entries = indexes(maps.reduce((sum, { size }) => sum + size, 0));
+  const count = maps.reduce((sum, { size }) => sum + size, 0);
   const inOrder = !(args[0] instanceof Native && ARITHMETIC.has(args[0].name));
-  return visit(entries, new Merger(combine, maps, merged, inOrder), () => merged[0]);
+  const merger = new Merger(new Owner(count), combine, maps, merged, inOrder);
+  return visit(indexes(count), merger, () => merged[0]);
 }
 
 /** `merge-with`. */
