@@ -1,10 +1,22 @@
 /** `deno task bench [SUITE…]`. Every suite checks each result that it times. */
 
-const SUITES: Record<string, () => Promise<{ run(scratch: string): Promise<void> }>> = {
+import type { Workload } from "./evaluation/workload.ts";
+
+interface Suite {
+  run(scratch: string): Promise<void>;
+}
+
+async function evaluating(workloads: Promise<Record<string, Workload>>): Promise<Suite> {
+  const { compare } = await import("./evaluation/mod.ts");
+  return { run: async (scratch) => compare(await workloads, scratch) };
+}
+
+const SUITES: Record<string, () => Promise<Suite>> = {
   serve: () => import("./serve.ts"),
   process: () => import("./process.ts"),
   growth: () => import("./growth.ts"),
-  evaluation: () => import("./evaluation/mod.ts"),
+  evaluation: () => evaluating(import("./evaluation/workloads/mod.ts")),
+  further: () => evaluating(import("./evaluation/further/mod.ts")),
   evidence: () => import("./evidence.ts"),
   viewer: () => import("./viewer.ts"),
 };

@@ -9,7 +9,6 @@ import { median, ms, printTable, times } from "../measure.ts";
 import { installPeers, type Peers, startPeers, type Timed } from "./peers.ts";
 import { type Application, application } from "./ptc.ts";
 import { seeded, type Workload } from "./workload.ts";
-import * as WORKLOADS from "./workloads/mod.ts";
 
 const ROUNDS = 9;
 
@@ -104,8 +103,8 @@ function printComparison(
   ]);
 }
 
-export async function run(scratch: string): Promise<void> {
-  const all: Record<string, Workload> = WORKLOADS;
+/** Times `all` the workloads, and prints the tables. */
+export async function compare(all: Record<string, Workload>, scratch: string): Promise<void> {
   const names = Deno.env.get("WORKLOADS")?.split(",") ?? Object.keys(all);
   assert(names.every((name) => name in all), `The workloads are ${Object.keys(all)}.`);
   installPeers();
