@@ -14,6 +14,8 @@ const CODES = {
   too_large: "environment_file_too_large",
   invalid_utf8: "environment_file_invalid_utf8",
 } as const;
+/** Stands for a `#` within a word while the text is parsed. It is a noncharacter, so no text has it. */
+const HASH = "\uFDD0";
 
 /** The file's values for the variables that `selections` bind. The process is left as it is. */
 export function readEnvFile(
@@ -28,13 +30,21 @@ export function readEnvFile(
   );
   const bound = new Set(boundVariables(selections));
   const values = parseEnvFile(text);
-  linesOf(text).forEach((line, i) => {
-    const [start, name] = /^\s*(?:(?:export|set)\s+|\$env:)?([\w.-]+)/i.exec(line) ?? [];
-    const remedy = bound.has(name!) && misreading(line.slice(start!.length), name!, values);
-    if (!remedy) return;
-    const message = "a line of the env file has no clear meaning";
-    throw new PtcError("environment_file_unreadable", { message, file, line: i + 1, remedy });
+  const lines = linesOf(text);
+  const last = new Map<string, { index: number; written: string }>();
+  lines.forEach((line, index) => {
+    const [, name, sign, written] =
+      /^\s*(?:(?:export|set)\s+|\$env:)?([\w.-]+)\s*(=?)\s*(.*)/is.exec(line) ?? [];
+    if (bound.has(name) && (sign || !last.has(name))) last.set(name, { index, written });
   });
+  for (const [name, { index, written }] of last) {
+    const remedy = Object.hasOwn(values, name)
+      ? misreading(written.trimEnd(), lines.slice(index + 1), values[name])
+      : `Write it as ${name}=value, or remove it, and close any quote above it.`;
+    if (!remedy) continue;
+    const message = "a line of the env file has no clear meaning";
+    throw new PtcError("environment_file_unreadable", { message, file, line: index + 1, remedy });
+  }
   return Object.fromEntries(Object.entries(values).filter(([name]) => bound.has(name)));
 }
 
@@ -42,33 +52,33 @@ export function readEnvFile(
 export function parseEnvFile(text: string): Record<string, string> {
   // After `KEY=` and a space, the parser would take the next line, often another secret, as the value.
   const lines = linesOf(text).map((line) => line.replace(/^([^="']+=)\s+$/, "$1"));
-  return parseEnv(lines.join("\n")) as Record<string, string>;
+  // It would also cut a key at its `#`, where a shell starts a comment only after a space.
+  const parsed = parseEnv(lines.join("\n").replace(/(?<=\S)#/g, HASH));
+  return Object.fromEntries(
+    Object.entries(parsed).map(([name, value]) => [name, value!.replaceAll(HASH, "#")]),
+  );
 }
 
 function linesOf(text: string): string[] {
   return text.split(/\r\n?|\n/);
 }
 
-/** The remedy, if a line that goes on with `rest` would yield another value than was meant. */
-function misreading(
-  rest: string,
-  name: string,
-  values: Record<string, string>,
-): string | undefined {
-  if (!Object.hasOwn(values, name)) return `Write it as ${name}=value, or remove it.`;
-  const written = rest.replace(/^\s*=/, "").trim();
-  const value = values[name];
-  if (/^[^\s"'`#][^\s#]*#/.test(written)) return "Put a value that holds # in quotes.";
-  if (/^[“‘„]/.test(written)) return "Use straight quotes.";
-  if (/^["'`]/.test(value) && written === value) return "Close the quote.";
-  if (/^["'`]/.test(written) && /^\s*[^\s#]/.test(afterQuoted(written, value))) {
+/** The remedy, if what is `written` after the `=` was read as another `value` than was meant. */
+function misreading(written: string, below: string[], value: string): string | undefined {
+  if (/^[“”‘’„]/.test(written)) return "Use straight quotes.";
+  if (/^"?\$\{\w+\}"?$/.test(written)) return "Write the value out: variables are not filled in.";
+  const [quote] = /^["'`]/.exec(written) ?? [];
+  if (!quote) return;
+  const endsWell = (rest: string) => /^\s*(#|$)/.test(rest);
+  if (!written.includes(quote, 1)) {
+    // A quote that opens a later value must not close this one, which would take in that secret.
+    const closing = below.find((line) => line.includes(quote));
+    const closes = closing !== undefined && endsWell(closing.slice(closing.indexOf(quote) + 1));
+    return closes && !value.includes(quote) ? undefined : "Close the quote.";
+  }
+  const text = quote === '"' ? written.replaceAll("\\n", "\n") : written;
+  const quoted = quote + value + quote;
+  if (!text.startsWith(quoted) || !endsWell(text.slice(quoted.length))) {
     return "Put the whole value in quotes of a kind that it does not hold.";
   }
-  if (/^"?\$\{\w+\}"?$/.test(written)) return "Write the value out: variables are not filled in.";
-}
-
-/** What follows `value` in quotes at the start of `written`, if it starts so. */
-function afterQuoted(written: string, value: string): string {
-  const quoted = written[0] + value + written[0];
-  return written.startsWith(quoted) ? written.slice(quoted.length) : "";
 }

@@ -66,6 +66,13 @@ Deno.test("an env file yields only bound variables, however it was saved", async
   assert.deepEqual(await readEnv({ "vars.env": text }), { A: "é=1", B: "", C: "x\ny #z" });
 });
 
+Deno.test("a key in an env file keeps its $, # and quotes, and its last assignment counts", async () => {
+  for (const key of ["a#b", "#a", "a b#c#", "pa$$w$ORD", "a${B}", `a"b'`, '{"a":"b#c"}']) {
+    const text = `## A="\nA=\${OLD}\nA=${key}\nB=${key} # it's b\nC=\`${key}\`#c\n`;
+    assert.deepEqual(await readEnv({ "vars.env": text }), { A: key, B: key, C: key });
+  }
+});
+
 Deno.test("each fault of an env file has its own code", async () => {
   // deno-fmt-ignore
   for (const [code, files] of [
@@ -80,7 +87,8 @@ Deno.test("each fault of an env file has its own code", async () => {
 Deno.test("an env file never yields another line, a cut value or a silent fallback", async () => {
   const read = (text) => readEnv({ "vars.env": text });
   assert.deepEqual(await read("A= \nOTHER=secret\nB=b # note\nC.x: 1"), { A: "", B: "b" });
-  for (const line of ["A=a#b", "A: a", "set A=a", "$env:A='a'", "A"]) {
+  const unclosed = ['A="a\nOTHER="secret"', 'A="a\nOTHER=secret\nD=""', "A='a\nD=secret\n# don't"];
+  for (const line of [...unclosed, 'A="a\\nb"c', "A: a", "set A=a", "$env:A='a'", "A"]) {
     await assert.rejects(async () => await read(`B=1\n${line}\n`), ({ diagnostic }) => {
       assert.deepEqual([diagnostic.code, diagnostic.terminal.line], [
         "environment_file_unreadable",
