@@ -108,9 +108,12 @@ export function secretWords(words: readonly string[], folder: string): boolean[]
 
 /** Like {@linkcode secretWords}, for an operator who vouches for the rest: only plain secrets. */
 export function namedSecretWords(words: readonly string[]): boolean[] {
+  const follows = (word: string, before = "") =>
+    !REFERENCE.test(word) && OPTION.test(before) && namesSecret(before);
   return words.map((word, i) =>
-    !REFERENCE.test(word) &&
-    (holdsSecret(word) || (OPTION.test(words[i - 1] ?? "") && namesSecret(words[i - 1])))
+    (!REFERENCE.test(word) && holdsSecret(word)) || follows(word, words[i - 1]) ||
+    // It may be a script, or a whole command line.
+    word.split(/\s+/).some((part, j, parts) => follows(part, parts[j - 1]))
   );
 }
 

@@ -214,18 +214,23 @@ Deno.test("a word that may be a password is written out only with --copy-values"
     runner: { command: "npx --label swordfish notes-mcp" },
     flag: { command: "npx --new-flag notes-mcp swordfish" },
     image: { command: "docker run --label swordfish notes" },
+    script: { command: "sh", args: ["-c", "notes --password hunter2"] },
+    scoped: { url: "https://notes.example/mcp?project=swordfish&read_only=true" },
   };
   using app = folder({
     "list.json": { mcpServers: { ...local, hosted: { url } } },
     "hosted.json": { mcpServers: { hosted: { url } } },
   });
-  assert.deepEqual((await imported(app, "list.json")).skipped, []);
+  const guarded = await imported(app, "list.json");
+  assert.deepEqual(guarded.skipped, []);
+  assert.match(guarded.stderr, /scoped: Its URL's path and query may be secret/);
   const { install: { hosted }, stderr } = await imported(app, "hosted.json", "--connect");
   assert.equal(hosted.transport.endpoint, url.replace("swordfish/mcp", "REPLACE_WITH_THE_PATH"));
   assert.deepEqual(Object.keys(hosted.tools), ["get"]);
   assert.match(stderr, /Replace REPLACE_WITH_THE_PATH, or import with --copy-values/);
 
   const { stdout } = await app.ptc(["host", "import", "list.json", "--copy-values"]);
+  assert.doesNotMatch(stdout, /hunter2/);
   const { install } = JSON.parse(stdout);
   assert.equal(install.hosted.transport.endpoint, url);
   assert.equal(

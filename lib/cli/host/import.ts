@@ -94,7 +94,11 @@ function convert(
 function withoutPath(server: Imported, note: (text: string) => void): Imported {
   const given = server.installation.transport as JsonObject;
   if (typeof given.endpoint !== "string" || isPlainUrl(given.endpoint)) return server;
-  note(`Its URL's path may be secret. Replace ${PATH_PLACEHOLDER}, or import with --copy-values.`);
+  // A query that goes unmentioned would be lost, and it may be what makes the server read-only.
+  const parts = given.endpoint.includes("?") ? "path and query" : "path";
+  note(
+    `Its URL's ${parts} may be secret. Replace ${PATH_PLACEHOLDER}, or import with --copy-values.`,
+  );
   const transport = { ...given, endpoint: new URL(`/${PATH_PLACEHOLDER}`, given.endpoint).href };
   return { ...server, installation: { ...server.installation, transport } };
 }
