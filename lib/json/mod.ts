@@ -1,7 +1,7 @@
 /** Strict, lossless JSON; its canonical encodings and digests; positions in text. */
 
 export * from "./digest.ts";
-export { parseJson, type ParseOptions } from "./parse.ts";
+export { parseJson } from "./parse.ts";
 export { MAX_JSON_DEPTH } from "./scan.ts";
 export * from "./shared_scan.ts";
 export * from "./stringify.ts";

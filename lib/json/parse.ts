@@ -4,7 +4,7 @@ import { isStandIn, standInIndex, StandIns } from "./stand_ins.ts";
 import { blankComments, diagnose, JsonError } from "./syntax.ts";
 import type { Json, JsonObject } from "./value.ts";
 
-export interface ParseOptions {
+interface ParseOptions {
   /** How many arrays and objects may enclose one another. */
   readonly maxDepth?: number;
   /** Whether comments and trailing commas are allowed. */

@@ -13,7 +13,7 @@ export function parsePlain(text: string): unknown {
   });
 }
 
-/** A value that `JSON.stringify` writes with every number just as `text` has it. */
+/** For a `text` that `stringifyJson` wrote: a value of which `JSON.stringify` keeps every number. */
 export function parseVerbatim(text: string): unknown {
   if (!/\d{16}|\d\.0\b/.test(text)) return parseEscapedKeys(text);
   return parseEscapedKeys(text, (value, source) => {

@@ -46,15 +46,15 @@ const FAULTS: Readonly<Record<string, string>> = {
 
 /** The first fault of a text that is known to have one. */
 export function diagnose(text: string): JsonError {
-  const open: { keys: Set<string> }[] = [];
+  const open: Set<string>[] = [];
   let comma = -1;
   try {
     visit(text, {
-      onObjectBegin: () => void open.push({ keys: new Set() }),
+      onObjectBegin: () => void open.push(new Set()),
       onObjectEnd: () => void open.pop(),
       onSeparator: (character, offset) => void (character === "," && (comma = offset)),
       onObjectProperty(key, offset, _length, _line, _column, path) {
-        const { keys } = open.at(-1)!;
+        const keys = open.at(-1)!;
         if (keys.has(key)) {
           throw new JsonError("duplicate_key", "a key appears twice in one object", offset, path());
         }

@@ -3,7 +3,6 @@
 export * from "./api.ts";
 export * from "./core.ts";
 export { compileBundle } from "./components/bundle.ts";
-export { BranchFailure } from "./runtime/errors.ts";
 export { shareThread } from "./runtime/evaluation.ts";
 export { Program } from "./values/program.ts";
 export { toJson, toolArguments } from "./values/to_json.ts";

@@ -9,7 +9,7 @@ import { SchemaError, type Violation } from "./violation.ts";
 import { type SchemaNode, type Test, Walk } from "./walk.ts";
 
 /** Whether `pattern` matches anywhere in `text`. It throws on a bad pattern or a long search. */
-export type PatternMatcher = (pattern: string, text: string) => boolean;
+type PatternMatcher = (pattern: string, text: string) => boolean;
 
 /** Gives the value's first few violations, and none when it is valid. */
 export type Validator = (value: Json) => readonly Violation[];

@@ -7,5 +7,5 @@
  */
 
 export { closeContract, compileContract } from "./contract.ts";
-export { type Author, compileSchema, type PatternMatcher, type Validator } from "./compile.ts";
+export { type Author, compileSchema, type Validator } from "./compile.ts";
 export { describeViolation, SchemaError, type Violation } from "./violation.ts";

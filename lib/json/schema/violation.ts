@@ -1,6 +1,6 @@
 /** What a schema check reports. Everything in it comes from the schema, never from the value. */
 
-import { type JsonPath, pointer } from "../mod.ts";
+import { type JsonPath, pointer } from "../syntax.ts";
 
 /** One way in which a value breaks its schema. */
 export interface Violation {

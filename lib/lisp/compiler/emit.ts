@@ -19,6 +19,7 @@ import { type Mode, Writer, type Written } from "./writer.ts";
 
 const NIL: Operand = { code: "null", atom: true, isCounted: true };
 const NOTHING: readonly Value[] = [];
+
 /** Writes the nodes of one routine as JavaScript statements. */
 class Emitter extends Writer {
   private readonly labels = new Map<object, string>();

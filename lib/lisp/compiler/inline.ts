@@ -173,7 +173,8 @@ const TEMPLATES = new Map<string | undefined, Template>([
 const TESTS = new Set(
   "< > <= >= = not= not nil? some? zero? pos? neg? even? odd? empty? contains? goes-on".split(" "),
 );
-const LIGHT = new Set("abs contains? ==".split(" "));
+/** The light builtins that have no template. */
+const LIGHT = new Set(["abs", "contains?"]);
 
 /** Whether the builtin `name` allocates nothing worth counting. */
 export function isLight(name: string): boolean {

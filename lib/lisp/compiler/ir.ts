@@ -3,7 +3,7 @@ import type { Callee, Result, Value } from "../values/types.ts";
 
 /** A parameter or binding. */
 export interface Local {
-  /** The function that binds it, if any other may capture it. */
+  /** The captures of the function that binds it. Absent if no other function can capture it. */
   readonly owner: Captures | undefined;
   uses: number;
   /** It holds a part of a collection only while an `update-in` of that collection runs. */
@@ -27,7 +27,7 @@ export interface Routine {
   readonly params: readonly Local[];
   readonly captures: Captures;
   readonly body: Node;
-  /** What is known of a precompiled one without analyzing it, which the three above would do. */
+  /** What is known of a precompiled one. Reading its `params`, `captures` or `body` analyzes it. */
   readonly ahead?: { readonly count: number; readonly isLeaf: boolean };
   /** Its precompiled code as a leaf or a generator, if it has any. */
   load?(): Callee["run"] | undefined;

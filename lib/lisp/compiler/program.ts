@@ -12,7 +12,7 @@ import { withSuggestion } from "./names.ts";
 import { Scope } from "./scope.ts";
 
 /** A program that has been read and analyzed. */
-export interface Analyzed {
+interface Analyzed {
   source: Source;
   forms: readonly Form[];
   body: Node;

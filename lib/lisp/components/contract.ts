@@ -21,7 +21,7 @@ const ACCEPTS: Record<Primitive, (value: Value) => boolean> = {
 };
 
 /** Where a value departs from a type. It names declared fields and kinds, never the data. */
-export interface Mismatch {
+interface Mismatch {
   path: string;
   problem: string;
 }

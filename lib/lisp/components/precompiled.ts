@@ -28,7 +28,7 @@ import type { Signature } from "./signature.ts";
 export const PARTS = { ...operations, exit, findBuiltin, keyword, pending, toolFunction };
 
 /** A function of one arity. */
-export interface PrecompiledFunction extends Pick<Definition, "ref" | "isPublic" | "effect"> {
+interface PrecompiledFunction extends Pick<Definition, "ref" | "isPublic" | "effect"> {
   readonly at: Span;
   readonly tools: readonly string[];
   readonly uses: readonly string[];
@@ -41,6 +41,7 @@ export interface PrecompiledFunction extends Pick<Definition, "ref" | "isPublic"
   constants?(parts: typeof PARTS, routine: Routine, library: Library): unknown[];
 }
 
+/** A whole component. */
 export interface Precompiled {
   readonly namespace: Namespace;
   readonly functions: readonly PrecompiledFunction[];
@@ -77,6 +78,7 @@ export function addPrecompiled(
   if (exports.length > 0) library.namespaces.push(namespace);
 }
 
+/** A routine that is analyzed only when something asks for more than its precompiled code. */
 class LateRoutine implements Routine {
   readonly name: string;
   readonly at: Span;

@@ -7,7 +7,7 @@ export type Type =
     | { readonly kind: "fields"; readonly fields: readonly Field[] }
   );
 
-export interface Field {
+interface Field {
   readonly name: string;
   readonly type: Type;
 }

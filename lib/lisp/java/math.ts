@@ -70,6 +70,7 @@ function floorDiv(who: string, a: Value, b: Value): Value {
   return isLong(result) ? result : integer(LONG_MIN);
 }
 
+/** The members of Math. */
 export const math: Builtin[] = [
   field("Math/PI", "Half a turn, in radians.", () => Math.PI),
   field("Math/E", "The base of natural logarithms.", () => Math.E),

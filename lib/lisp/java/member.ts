@@ -5,7 +5,7 @@ import { toDouble } from "../builtins/scalars/arguments.ts";
 import { isLong, toWhole } from "../builtins/scalars/numbers.ts";
 
 /** Receives the member's name first, for its errors. */
-export type Body = (who: string, ...args: Value[]) => Value;
+type Body = (who: string, ...args: Value[]) => Value;
 
 /** A method, static method or constructor. `params` separates its overloads with ` | `. */
 export function member(name: string, params: string, doc: string, body: Body): Builtin {

@@ -226,11 +226,7 @@ export const strings: Builtin[] = [
     "The strings of coll with separator between.",
     (who, separator, coll) => {
       if (!isVector(coll) && !(coll instanceof LispSet)) {
-        throw wrongClass(
-          who,
-          "a vector or a set",
-          coll,
-        );
+        throw wrongClass(who, "a vector or a set", coll);
       }
       return join(
         items(coll, who),

@@ -3,7 +3,7 @@
 import { charSet, escapeCode, type Node } from "./tree.ts";
 
 /** Java's inline flags, as the letters that are switched on. */
-export type Flags = string;
+type Flags = string;
 
 export const ANY_CHARACTER = "[\\u{0}-\\u{10ffff}]";
 export const TEXT_START: Node = { type: "assert", source: "^" };

@@ -7,7 +7,7 @@ import { lengthRange, type Match, type Node, splitsPair } from "./tree.ts";
 import { Trial } from "./trial.ts";
 
 /** The next match from an offset. Undefined when V8 gives up, as it does when its stack is full. */
-export type Search = (from: number) => Match | null | undefined;
+type Search = (from: number) => Match | null | undefined;
 
 /** A text of this length is worth measuring, and is searched this many positions at a time. */
 const WINDOW = 4096;

@@ -168,7 +168,7 @@ export class Closure extends Fn implements Callee {
     return folder ? new Closure(folder, this.captured) : undefined;
   }
 
-  /** Apart from `at`, whose every call would otherwise allocate for this closure. */
+  /** Kept out of `at`, where the arrow function would make every call allocate. */
   private gathering(count: number): Callee {
     if (!this.accepts(count)) throw arityError([this], count);
     return { run: (...args) => this.apply(args) };

@@ -41,8 +41,8 @@ export function shareThread(): void {
   sliceMs = SLICE_MS;
 }
 
-function flatten(prints: Prints): string[] {
-  return prints.flatMap((entry) => typeof entry === "string" ? entry : flatten(entry));
+function linesOf(prints: Prints): string[] {
+  return prints.flatMap((entry) => typeof entry === "string" ? entry : linesOf(entry));
 }
 
 function* begin(main: () => Result): Steps {
@@ -284,7 +284,7 @@ export class Evaluation {
 
   private end(result: Value | Exit | LispError): void {
     const { definitions, prints: printed } = this.tasks[0];
-    const prints = flatten(printed);
+    const prints = linesOf(printed);
     const value: Outcome = result instanceof LispError
       ? { status: "error", error: result, prints }
       : !(result instanceof Exit)

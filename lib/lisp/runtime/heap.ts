@@ -35,7 +35,7 @@ export class Heap {
     private readonly limit: number,
     private readonly roots: () => Value[],
     given: number,
-    private readonly watched = false,
+    private readonly watched: boolean,
   ) {
     this.live = given;
     this.room = Math.min(limit - given, this.maxRoom());

@@ -93,15 +93,15 @@ class Call implements ToolCall {
 function* callTool(name: string, args: readonly Value[], origin?: string): Steps {
   requirePausable(`tool/${name}`);
   const evaluation = machine.evaluation!;
-  const { callTool, tools } = evaluation.options;
-  if (!callTool || tools?.has(name) === false) {
+  const { callTool: ask, tools } = evaluation.options;
+  if (!ask || tools?.has(name) === false) {
     throw new LispError("unknown_tool", `tool/${name} is not granted here`, { name });
   }
   const call = new Call(name, argumentMap(name, args), origin, evaluation);
   // No effect may start after the deadline or a cancellation.
   refuel();
   machine.effects++;
-  const answer = withoutLimits(() => callTool(call));
+  const answer = withoutLimits(() => ask(call));
   const value = answer instanceof Promise ? yield answer : answer;
   evaluation.heap.admit(value);
   refuel();

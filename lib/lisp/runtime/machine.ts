@@ -44,7 +44,7 @@ class Machine {
 
 export const machine: Machine = new Machine();
 
-/** Thrown to abandon an attempt. */
+/** Thrown at an attempt that meets an effect or must pause. */
 export const ABANDON: unique symbol = Symbol("abandon");
 
 /** Thrown at an attempt that keeps other work waiting. */
@@ -61,7 +61,10 @@ export function refuel(): void {
   }
 }
 
-/** Keys are sorted only when read, which may be after their evaluation, where no deadline holds. */
+/**
+ * Bounds the work of reading a value outside an evaluation, where no deadline holds. That can be
+ * much, since the keys of a map are sorted only when it is read.
+ */
 export class Allowance {
   units: number;
 

@@ -9,7 +9,7 @@ import { machine, spend } from "./machine.ts";
  * A call that matches a parameter list without `&` goes to the positional form, if there is one;
  * any other goes to the `All` form, which takes its arguments as an array.
  */
-export interface Implementation {
+interface Implementation {
   /** One entry for each arity, such as `["coll", "n coll", "f coll & colls"]`. */
   readonly params: readonly string[];
   run?(...args: Value[]): Value;

@@ -13,12 +13,12 @@ type Order = (a: Value, b: Value) => number;
 /** Fuel that covers comparing the largest integers, since finding the size of one costs more. */
 export const BIGINT_COMPARISON = 128;
 
-function sign<T>(a: T, b: T): number {
+function byOperators<T>(a: T, b: T): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
 function compareVectors(a: Vector, b: Vector, order: Order): number {
-  if (a.length !== b.length) return sign(a.length, b.length);
+  if (a.length !== b.length) return byOperators(a.length, b.length);
   for (let i = 0; i < a.length; i++) {
     spend(1);
     const result = order(vectorGet(a, i)!, vectorGet(b, i)!);
@@ -40,9 +40,12 @@ function natural(a: Value, b: Value, order: Order): number | undefined {
   if (isVector(a) && isVector(b)) return compareVectors(a, b, order);
   if (a instanceof Keyword && b instanceof Keyword) return order(a.name, b.name);
   if (isNumber(a) && isNumber(b)) {
-    return sign(a instanceof WholeFloat ? a.value : a, b instanceof WholeFloat ? b.value : b);
+    return byOperators(
+      a instanceof WholeFloat ? a.value : a,
+      b instanceof WholeFloat ? b.value : b,
+    );
   }
-  if (typeof a === "boolean" && typeof b === "boolean") return sign(a, b);
+  if (typeof a === "boolean" && typeof b === "boolean") return byOperators(a, b);
   if (a instanceof Sym && b instanceof Sym) return order(a.name, b.name);
   if (a instanceof Opaque && b instanceof Opaque && a.type === b.type) return a.compareTo(b);
 }
@@ -59,7 +62,7 @@ export function compare(a: Value, b: Value): number {
 
 /** NaN is level with every number, which is no order. It goes after them. */
 function nanLast(a: Value, b: Value): number {
-  return sign(Number.isNaN(a), Number.isNaN(b));
+  return byOperators(Number.isNaN(a), Number.isNaN(b));
 }
 
 /** The order of `sort`: that of {@linkcode compare}, with NaN after the other numbers. */
@@ -83,7 +86,7 @@ export function keyOrder(a: Value, b: Value): number {
   if (a instanceof LispSet && b instanceof LispSet) {
     return compareVectors(a.members(), b.members(), keyOrder);
   }
-  return rank(a) - rank(b) || sign(typeName(a), typeName(b));
+  return rank(a) - rank(b) || byOperators(typeName(a), typeName(b));
 }
 
 /** Up to this many keys, the engine's sort takes longer to begin than inserting each takes. */

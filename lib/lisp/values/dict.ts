@@ -1,9 +1,11 @@
 import { chargeItems, spend } from "../runtime/machine.ts";
 import { sameKey } from "./equality.ts";
 import { type Front, frontWith } from "./front.ts";
-import { FEW_KEYS, KeyTable, tableOf } from "./key_table.ts";
+import { KeyTable } from "./key_table.ts";
 import { existingKeyword, Keyword, underscored } from "./keyword.ts";
-import { copyWith, copyWithout, Trie } from "./trie.ts";
+import { FEW_KEYS, tableOf, tableWith } from "./shapes.ts";
+import { copyWith, copyWithout } from "./short_arrays.ts";
+import { Trie } from "./trie.ts";
 import type { Value } from "./types.ts";
 
 /** Marks a removed entry in the changes, where `undefined` means unchanged. */
@@ -38,7 +40,7 @@ export class Overlay {
  * `size` of an array, unless an overlay says otherwise.
  */
 export class Dict {
-  // Declared fields are set once, where others would be set twice.
+  // Without `declare`, each field would first be set to undefined.
   declare table: KeyTable;
   declare base: Value[];
   declare size: number;
@@ -86,10 +88,10 @@ export class Dict {
   slotOf(key: Value): number {
     const { table } = this;
     if (!(key instanceof Keyword)) {
-      return typeof key === "string" ? this.seek(key) : table.find(key);
+      return typeof key === "string" ? this.findAnySpelling(key) : table.find(key);
     }
     if (key.shape === table.shape) return key.slot;
-    const slot = this.seek(key);
+    const slot = this.findAnySpelling(key);
     if (table.shape !== 0) {
       key.shape = table.shape;
       key.slot = slot;
@@ -102,7 +104,7 @@ export class Dict {
     return key.shape === this.table.shape && key.slot >= 0 ? this.base[key.slot] : undefined;
   }
 
-  private seek(key: Keyword | string): number {
+  private findAnySpelling(key: Keyword | string): number {
     const { table } = this;
     const isKeyword = typeof key !== "string";
     const exact = isKeyword && !table.hasKeywords && !table.custom ? -1 : table.find(key);
@@ -128,7 +130,7 @@ export class Dict {
     if (!this.isRecord()) return this.change(key, value, slot);
     chargeItems(size * 2);
     if (slot >= 0) return new Dict(table, copyWith(base, slot, value));
-    return new Dict(table.with(key), copyWith(base, size, value));
+    return new Dict(tableWith(table, key), copyWith(base, size, value));
   }
 
   private change(key: Value, value: Value, slot: number): Dict {

@@ -3,8 +3,8 @@ import { keyOrder, orderBy } from "./compare.ts";
 import { isAtom, isOneKey, sameKey } from "./equality.ts";
 import { KeyIndex } from "./key_index.ts";
 import { Keyword } from "./keyword.ts";
+import { FEW_KEYS } from "./shapes.ts";
 import { textOrder } from "./text_order.ts";
-import { copyWith } from "./trie.ts";
 import type { Value } from "./types.ts";
 
 /** A custom key order. Keys that it ranks alike are one key. */
@@ -14,16 +14,13 @@ export interface Comparator {
   readonly source: Value;
 }
 
-/** A map of up to this many keys is a record: it is copied whole, and shares its table with others. */
-export const FEW_KEYS = 32;
-/** Up to this many keys are searched one by one, and so are a record's for this many times. */
+/** Up to this many keys are searched one by one. A record with more is indexed after as many searches. */
 const SEARCHED = 12;
+/** A longer key is not read for underscores, but taken to have one. */
+const MAX_SCANNED_KEY = 128;
 const KEY_BYTES = 24;
 
 let lastShape = 0;
-/** For a few shapes, the table that was last made by adding a key. */
-const WIDENED = 64;
-const widened = new Array<{ shape: number; table: KeyTable } | undefined>(WIDENED);
 
 /** Gives each key a slot number. It only grows, so the versions of a map can share one. */
 export class KeyTable {
@@ -55,9 +52,9 @@ export class KeyTable {
   find(key: Value): number {
     const { keys, index } = this;
     if (index !== undefined) return index.find(key);
-    if (this.custom !== undefined) return this.seek(key);
+    if (this.custom !== undefined) return this.findAmongMany(key);
     if (keys.length > SEARCHED && (this.shape === 0 || ++this.searches > SEARCHED)) {
-      return this.seek(key);
+      return this.findAmongMany(key);
     }
     // A loop for each type lets the engine compare in the quickest way.
     if (typeof key === "string") {
@@ -75,7 +72,8 @@ export class KeyTable {
     return -1;
   }
 
-  private seek(key: Value): number {
+  /** Searches the custom order, or else makes the index. */
+  private findAmongMany(key: Value): number {
     if (!this.custom) return (this.index = new KeyIndex(this.keys)).find(key);
     const rank = this.rank(key);
     return rank < 0 ? -1 : this.order![rank];
@@ -86,7 +84,7 @@ export class KeyTable {
     for (const { keys } = this; this.plainKeys < keys.length; this.plainKeys++) {
       const key = keys[this.plainKeys];
       if (typeof key !== "string") continue;
-      if (key.length > MAX_REMEMBERED_KEY || key.includes("_")) return true;
+      if (key.length > MAX_SCANNED_KEY || key.includes("_")) return true;
     }
     return false;
   }
@@ -101,16 +99,6 @@ export class KeyTable {
     this.shape = 0;
     if (key instanceof Keyword) this.hasKeywords = true;
     return slot;
-  }
-
-  /** The table for a record of these keys and one more. */
-  with(key: Value): KeyTable {
-    const { keys, shape } = this;
-    const known = widened[shape % WIDENED];
-    if (known?.shape === shape && known.table.keys[keys.length] === key) return known.table;
-    const table = tableOf(copyWith(keys, keys.length, key));
-    if (shape !== 0 && mayRemember(table.keys)) widened[shape % WIDENED] = { shape, table };
-    return table;
   }
 
   /** Every slot, in the order of its key. */
@@ -183,63 +171,7 @@ function search(keys: readonly Value[], key: Value): number {
   return -1;
 }
 
-/** How many tables are remembered: a power of two. */
-const REMEMBERED = 256;
-const MAX_REMEMBERED_KEY = 128;
-/** The table of each size that was last asked for, and others by a sample of their keys. */
-const latest = new Array<KeyTable | undefined>(FEW_KEYS + 1);
-const recent = new Array<KeyTable | undefined>(REMEMBERED);
-
-function hasJust(table: KeyTable | undefined, keys: readonly Value[]): table is KeyTable {
-  if (table?.keys.length !== keys.length) return false;
-  for (let i = keys.length - 1; i >= 0; i--) if (table.keys[i] !== keys[i]) return false;
-  return true;
-}
-
-/** A place in `recent` that few other lists of names have. */
-function placeOf(keys: readonly Value[]): number {
-  let code = 0;
-  for (let i = 0; i < keys.length; i++) {
-    const key = keys[i];
-    const name = key instanceof Keyword ? key.name : key as string;
-    const ends = name === "" ? 0 : name.charCodeAt(0) << 8 ^ name.charCodeAt(name.length - 1);
-    code = Math.imul(code ^ name.length << 16 ^ ends, 0x9e3779b1) + 1 | 0;
-  }
-  return code >>> 16 & REMEMBERED - 1;
-}
-
-/** A recent record's table with just `keys`. */
-export function recentTable(keys: readonly Value[]): KeyTable | undefined {
-  if (keys.length > FEW_KEYS) return undefined;
-  if (hasJust(latest[keys.length], keys)) return latest[keys.length];
-  const table = mayRemember(keys) ? recent[placeOf(keys)] : undefined;
-  return hasJust(table, keys) ? latest[keys.length] = table : undefined;
-}
-
-/** Whether these keys are names, few and short enough to outlive the evaluation that made them. */
-export function mayRemember(keys: readonly Value[]): boolean {
-  if (keys.length > FEW_KEYS) return false;
-  for (let i = 0; i < keys.length; i++) {
-    const key = keys[i];
-    if (typeof key === "string" ? key.length > MAX_REMEMBERED_KEY : !(key instanceof Keyword)) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/**
- * A table of distinct `keys`. Records in a row tend to have the same few, and then share a table
- * and its sorted order. No map adds to a table that small.
- */
-export function tableOf(keys: Value[]): KeyTable {
-  const known = recentTable(keys);
-  if (known) return known;
-  const table = new KeyTable(keys);
-  return mayRemember(keys) ? recent[placeOf(keys)] = latest[keys.length] = table : table;
-}
-
-/** `keys` with each only once, in a new array. */
+/** `keys` with each only once, in a new array. A few are compared without making a table. */
 export function withoutRepeats(keys: readonly Value[]): Value[] {
   if (keys.length > SEARCHED) return distinctKeys(keys).keys;
   chargeItems(keys.length);

@@ -1,9 +1,10 @@
 import { isJsonObject } from "../../json/value.ts";
 import { chargeItems, spend } from "../runtime/machine.ts";
 import { Dict } from "./dict.ts";
-import { type Comparator, tableOf } from "./key_table.ts";
+import type { Comparator } from "./key_table.ts";
 import { Keyword, keyword, underscored } from "./keyword.ts";
 import { MapBuilder } from "./map_builder.ts";
+import { tableOf } from "./shapes.ts";
 import type { Fields, LispMap, Value } from "./types.ts";
 
 /** Whether `value` is a map in either form. */

@@ -1,13 +1,7 @@
 import { charge, chargeItems } from "../runtime/machine.ts";
 import { Dict } from "./dict.ts";
-import {
-  type Comparator,
-  FEW_KEYS,
-  KeyTable,
-  recentTable,
-  tableOf,
-  withoutRepeats,
-} from "./key_table.ts";
+import { type Comparator, KeyTable, withoutRepeats } from "./key_table.ts";
+import { FEW_KEYS, recentTable, tableOf } from "./shapes.ts";
 import type { Value } from "./types.ts";
 
 /** Builds a map in place. Keys match exactly. Use it no more after {@linkcode MapBuilder.build}. */

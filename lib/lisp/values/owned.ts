@@ -9,9 +9,9 @@
 
 import { chargeItems } from "../runtime/machine.ts";
 import { Dict } from "./dict.ts";
-import { FEW_KEYS } from "./key_table.ts";
 import { asDict, isMap } from "./map.ts";
-import { copyWith } from "./trie.ts";
+import { FEW_KEYS, tableWith } from "./shapes.ts";
+import { copyWith } from "./short_arrays.ts";
 import type { Value, Vector } from "./types.ts";
 import { copyItems, isVector, SMALL, Vec } from "./vector.ts";
 
@@ -100,7 +100,7 @@ export function setInPlace(dict: Dict, key: Value, value: Value): void {
   if (slot >= 0 && slot < size) return void (dict.base[slot] = value);
   if (size <= FEW_KEYS) {
     chargeItems(size);
-    dict.table = table.with(key);
+    dict.table = tableWith(table, key);
     dict.base = copyWith(dict.base, size, value);
   } else {
     // Other versions may have added to the table that it came with.

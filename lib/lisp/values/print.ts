@@ -41,7 +41,7 @@ function quote(text: string): string {
 }
 
 /** How much of a value to write. What is left out shows as `...`. */
-export interface PrintBounds {
+interface PrintBounds {
   /** Characters in all. */
   chars: number;
   /** Items of each collection. */

@@ -1,13 +1,7 @@
 import { charge } from "../runtime/machine.ts";
 import { Dict } from "./dict.ts";
-import {
-  type Comparator,
-  distinctKeys,
-  FEW_KEYS,
-  KeyTable,
-  tableOf,
-  withoutRepeats,
-} from "./key_table.ts";
+import { type Comparator, distinctKeys, KeyTable, withoutRepeats } from "./key_table.ts";
+import { FEW_KEYS, tableOf } from "./shapes.ts";
 import type { Value } from "./types.ts";
 
 /** A persistent set. Members match exactly. */

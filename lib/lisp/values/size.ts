@@ -1,9 +1,10 @@
 import { WholeFloat } from "../../json/value.ts";
 import { Allowance, machine, spend } from "../runtime/machine.ts";
 import { Dict, Overlay } from "./dict.ts";
-import { FEW_KEYS, KeyTable } from "./key_table.ts";
+import { KeyTable } from "./key_table.ts";
 import { Keyword } from "./keyword.ts";
 import { LispSet } from "./set.ts";
+import { FEW_KEYS } from "./shapes.ts";
 import { Trie } from "./trie.ts";
 import { Endless, Fn, Opaque, Reduced, Sym, type Value } from "./types.ts";
 import { Listing, Vec } from "./vector.ts";

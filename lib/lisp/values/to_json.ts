@@ -14,7 +14,7 @@ import { Opaque, Sym, type Value } from "./types.ts";
 import { isVector, vectorItems } from "./vector.ts";
 
 const MAX_SHAPES = 256;
-/** Longer names are put in order where that is paid for. */
+/** A record with a longer name gets no shape, whose sorting spends no fuel. */
 const MAX_SHAPE_NAME = 256;
 const DEFAULT_MAX_BYTES = 64_000_000;
 
@@ -179,9 +179,8 @@ class Projector {
   private keyName(key: Value): string {
     if (typeof key === "string") return key;
     if (key instanceof Keyword) return (this.style.underscore && key.underscored) || key.name;
-    if (isInteger(key) || this.style.labels) {
-      return isInteger(key) ? String(key) : preview(key).text;
-    }
+    if (isInteger(key)) return String(key);
+    if (this.style.labels) return preview(key).text;
     throw this.refuse("no_json_form", `a ${typeName(key)} cannot be a JSON key; use str on it`);
   }
 }

@@ -7,22 +7,6 @@ const NODE_BYTES = WIDTH * 8;
 
 type Node = unknown[];
 
-/** A copy of a short array with `item` at `index`, which may be its length. The engine's are slower. */
-export function copyWith<T>(items: readonly T[], index: number, item: T): T[] {
-  const { length } = items;
-  const copy = new Array<T>(index < length ? length : length + 1);
-  for (let i = 0; i < length; i++) copy[i] = items[i];
-  copy[index] = item;
-  return copy;
-}
-
-/** A copy of a short array without the item at `index`. */
-export function copyWithout<T>(items: readonly T[], index: number): T[] {
-  const copy = new Array<T>(items.length - 1);
-  for (let i = 0; i < copy.length; i++) copy[i] = items[i < index ? i : i + 1];
-  return copy;
-}
-
 /** A sparse persistent array. Vectors and maps keep their changes to a flat array in one. */
 export class Trie<T> {
   constructor(readonly root: Node = new Array(WIDTH), readonly shift = 0) {}

@@ -1,5 +1,6 @@
 import { charge, chargeItems, machine } from "../runtime/machine.ts";
-import { copyWith, Trie } from "./trie.ts";
+import { copyWith } from "./short_arrays.ts";
+import { Trie } from "./trie.ts";
 import type { Value, Vector } from "./types.ts";
 
 /** Up to this length, copying an array is cheaper than sharing it. */
@@ -80,7 +81,7 @@ export class Listing extends Vec {
 }
 
 /** What a {@linkcode Listing} is made from. */
-export interface ListingSource {
+interface ListingSource {
   first(): Value;
   list(sorted: boolean): readonly Value[];
 }

@@ -1,18 +1,12 @@
 import {
-  asDict,
   type Builtin,
-  chargeItems,
   count,
-  type Dict,
   Endless,
-  hold,
   isMap,
   isVector,
   items,
   LispSet,
-  Listing,
   lookup,
-  Native,
   type Result,
   spend,
   type Value,
@@ -20,20 +14,16 @@ import {
   vectorSlice,
   wrongType,
 } from "../../core.ts";
-import { keyOf, valueOf } from "../../values/dict.ts";
+import { keyOf } from "../../values/dict.ts";
 import { leastSlot } from "../../values/front.ts";
 import { toIndex } from "../scalars/arguments.ts";
 import { vectorArgument } from "./arguments.ts";
+import { dictOf, entry, listing } from "./listings.ts";
 import { drop, Stream } from "./source.ts";
 import { then } from "./visit.ts";
 
-/** Up to this many items, listing them all is quicker than finding the first. */
-const FEW = 32;
-
-const ANY_ORDER: ReadonlySet<string> = new Set(["+", "max", "min"]);
-
 /** Whether a collection has no items. It costs less than counting them. */
-export function isEmpty(coll: Value, who: string): boolean {
+function isEmpty(coll: Value, who: string): boolean {
   if (typeof coll === "string") return coll === "";
   return !(coll instanceof Endless) && count(coll, who) === 0;
 }
@@ -41,10 +31,6 @@ export function isEmpty(coll: Value, who: string): boolean {
 /** The collection, or nil in place of an empty one. */
 export function notEmpty(coll: Value, who: string): Value {
   return isEmpty(coll, who) ? null : coll;
-}
-
-function dictOf(coll: Value): Dict | undefined {
-  return coll instanceof LispSet ? coll.dict : isMap(coll) ? asDict(coll) : undefined;
 }
 
 /** The first or last item of a map or set, found without listing the others. */
@@ -58,48 +44,6 @@ function edge(coll: Value, side: 0 | -1, who: string): Value {
   if (slot === undefined) return null;
   const key = dict.table.keys[slot];
   return coll instanceof LispSet ? key : [key, dict.valueAt(slot)!];
-}
-
-/**
- * What `pick` makes of each entry of a map or set, or nil for none. Those of a large one are not
- * sorted yet, as a worklist needs only the first, and a count or a sum none.
- */
-export function listing(coll: Value, pick: (key: Value, value: Value) => Value): Value {
-  const dict = dictOf(coll)!;
-  if (dict.size <= FEW) return dict.size === 0 ? null : dict.collect(pick);
-  const findFirst = () => {
-    const slot = leastSlot(dict)!;
-    return pick(dict.table.keys[slot], dict.valueAt(slot)!);
-  };
-  chargeItems(16);
-  // A program's comparator can be called only while the program runs.
-  let first = dict.table.custom && findFirst();
-  return new Listing(dict.size, {
-    list: (sorted) =>
-      pick === keyOf
-        ? dict.keys(sorted)
-        : pick === valueOf
-        ? dict.values(sorted)
-        : dict.collect(pick, sorted),
-    first: () => first === undefined ? first = findFirst() : first,
-  });
-}
-
-function entry(key: Value, value: Value): Value {
-  chargeItems(2);
-  return [key, value];
-}
-
-/**
- * `coll`, or its items in any order if `f` makes the same of them in each. That spares a sum of a
- * map's values the sorting of its keys.
- */
-export function operandsOf(f: Value, coll: Value): Value {
-  if (!(coll instanceof Listing && f instanceof Native && ANY_ORDER.has(f.name))) {
-    return coll;
-  }
-  const unordered = coll.unordered();
-  return unordered.every(Number.isSafeInteger) ? hold(unordered) : coll;
 }
 
 function item(coll: Value, index: number, who: string): Result {

@@ -15,6 +15,7 @@ import {
   mapComparator,
   pairUp,
   setOf,
+  SMALL,
   spend,
   type Value,
   type Vector,
@@ -23,15 +24,20 @@ import {
   vectorPush,
   wrongType,
 } from "../../core.ts";
-import { FEW_KEYS } from "../../values/key_table.ts";
+import { FEW_KEYS } from "../../values/shapes.ts";
 import { pairArgument } from "./arguments.ts";
 import { merge } from "./merging.ts";
 import { finite } from "./source.ts";
 
+/** Whether adding `added` items one by one to a vector of `length` costs less than copying it. */
+export function isFewToAdd(added: number, length: number): boolean {
+  return length > SMALL + added * 8;
+}
+
 /** The vector with `added` at its end, at a cost that follows the number added. */
 export function appendAll(vector: Vector, added: readonly Value[]): Vector {
   if (vector.length === 0) return added;
-  if (vector.length > 24 + added.length * 8) {
+  if (isFewToAdd(added.length, vector.length)) {
     for (let i = 0; i < added.length; i++) vector = vectorPush(vector, added[i]);
     return vector;
   }

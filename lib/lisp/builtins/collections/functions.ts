@@ -17,8 +17,8 @@ import {
   type Value,
 } from "../../core.ts";
 import { machine } from "../../runtime/machine.ts";
-import { operandsOf } from "./access.ts";
 import { Caller } from "./arguments.ts";
+import { operandsOf } from "./listings.ts";
 import { collect, then, visit } from "./visit.ts";
 
 type Body = (args: readonly Value[]) => Result;

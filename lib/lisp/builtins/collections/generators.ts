@@ -35,6 +35,7 @@ export class Integers implements Computed {
   }
 }
 
+/** The usual case makes nothing but its result. */
 function range(start: Value, end: Value, step: Value): Value {
   const isUsual = isSafe(start) && isSafe(end) && step === 1;
   if (!isUsual) return anyRange(start, end, step);
@@ -43,20 +44,14 @@ function range(start: Value, end: Value, step: Value): Value {
 
 function anyRange(...bounds: Value[]): Value {
   const [start, end, step] = bounds.map((bound) => asNumber(bound, "range"));
-  const [from, to, by] = [
-    toDouble(start, "range"),
-    toDouble(end, "range"),
-    toDouble(step, "range"),
-  ];
+  const [from, to, by] = [start, end, step].map((bound) => toDouble(bound, "range"));
   if (by === 0) return compare(start, end) === 0 ? [] : new Stream(() => start, [start]);
   if (to === by * Infinity) return new Stream((i) => add(start, multiply(i, step)), [start, step]);
-  const length = Math.max(Math.ceil((to - from) / by), 0) || 0;
-  if ([start, step, to, to - from].every(Number.isSafeInteger)) {
-    return integers(from, by, length);
-  }
-  chargeItems(length);
+  const plain = Integers.of([start, to, step]);
+  if (plain) return plain.slice(0, plain.length);
+  // Repeated addition rounds as Clojure's does, so this length is only an estimate.
+  chargeItems(Math.max(Math.ceil((to - from) / by), 0) || 0);
   const out: Value[] = [];
-  // Repeated addition rounds as Clojure's does, so `length` is only an estimate here.
   for (let x = start; compare(end, x) * by > 0; x = add(x, step)) emit(out, x);
   return out;
 }

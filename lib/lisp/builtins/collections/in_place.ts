@@ -44,7 +44,7 @@ export function conjOwned(owner: Owner, coll: Value, item: Value): Value {
   return owned;
 }
 
-/** `pop`. What it takes off may be marked still, but was shared if anything else has it. */
+/** `pop`. The item that it takes off may keep its mark: any other use of it has given that up. */
 export function popOwned(owner: Owner, coll: Value): Value {
   const owned = isVector(coll) && coll.length > 1 ? owner.claimVector(coll) : undefined;
   if (owned === undefined) return pop(owner.giveUp(coll));

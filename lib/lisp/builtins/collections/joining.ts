@@ -14,7 +14,7 @@ import {
   vectorPrepend,
   vectorSlice,
 } from "../../core.ts";
-import { appendAll } from "./building.ts";
+import { appendAll, isFewToAdd } from "./building.ts";
 import { finite, sourceOf, Stream } from "./source.ts";
 import { through } from "./stage.ts";
 import { catting, mapping } from "./transforms.ts";
@@ -27,7 +27,7 @@ function join(head: Vector, tail: Vector | Stream): Vector | Stream {
     const at = (i: number) => i < head.length ? vectorGet(head, i)! : tail.at(i - head.length);
     return new Stream(at, [head, tail]);
   }
-  if (tail.length <= 24 + head.length * 8) return appendAll(head, items(tail, "concat"));
+  if (!isFewToAdd(head.length, tail.length)) return appendAll(head, items(tail, "concat"));
   return items(head, "concat").reduceRight(vectorPrepend, tail);
 }
 

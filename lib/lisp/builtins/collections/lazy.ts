@@ -81,16 +81,13 @@ export class Lazy {
   }
 
   private start(): void {
-    this.out.length =
-      this.state.length =
-      this.read =
-      this.forgotten =
-        0;
+    this.out.length = this.state.length = 0;
+    this.read = this.forgotten = 0;
     this.ended = false;
     this.pass = this.stage(this.out, this.state);
   }
 
-  /** Makes room for another step. */
+  /** Before another step: forgets older items, or throws if the stage has ended. */
   private prepare(): void {
     const { out } = this;
     if (this.ended) {

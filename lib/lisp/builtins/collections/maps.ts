@@ -23,8 +23,9 @@ import {
 } from "../../core.ts";
 import { keyOf, valueOf } from "../../values/dict.ts";
 import { toIndex } from "../scalars/arguments.ts";
-import { listing, notEmpty } from "./access.ts";
+import { notEmpty } from "./access.ts";
 import { mapArgument, pairArgument } from "./arguments.ts";
+import { listing } from "./listings.ts";
 
 /** The keys and the values of a map, or the indexes and the items of a vector. Both are held. */
 export function keyedItems(coll: Value, who: string): [readonly Value[], readonly Value[]] {

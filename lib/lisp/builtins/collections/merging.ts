@@ -1,6 +1,7 @@
 import { chargeItems, Dict, Keyword, mapFindKey, spend, type Value } from "../../core.ts";
-import { type KeyTable, mayRemember } from "../../values/key_table.ts";
+import type { KeyTable } from "../../values/key_table.ts";
 import { existingKeyword } from "../../values/keyword.ts";
+import { mayRemember } from "../../values/shapes.ts";
 
 /**
  * The key of `map` that the `key` of `added` replaces: itself, or else another spelling of it, under

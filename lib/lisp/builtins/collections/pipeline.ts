@@ -25,7 +25,7 @@ import { reduceVector } from "./sweeps.ts";
 import { emitAll } from "./visit.ts";
 
 /** Fewer items than this leave too little garbage to matter. */
-export const LONG = 2048;
+export const MIN_CHUNKED = 2048;
 const FIRST_CHUNK = 64;
 const MAX_CHUNK = 512;
 /** A chunk that takes less than this may be followed by a larger one. */
@@ -71,7 +71,7 @@ export const FEEDS: ReadonlyMap<string | undefined, typeof vectorFeed> = new Map
 export const STAGES: ReadonlySet<string> = new Set(["map", "filter", "remove", "keep", "mapcat"]);
 
 /** One of {@linkcode STAGES}. */
-export type Stage = (f: Value, coll: Value) => Result;
+export type StageBuiltin = (f: Value, coll: Value) => Result;
 
 /** One chain of a program. */
 export class Pipeline {
@@ -85,7 +85,7 @@ export class Pipeline {
    */
   constructor(
     private readonly feed: string | undefined,
-    private readonly stages: readonly Stage[],
+    private readonly stages: readonly StageBuiltin[],
     private readonly reduces: boolean,
   ) {}
 
@@ -96,7 +96,9 @@ export class Pipeline {
    */
   run(given: readonly Value[], fs: readonly Value[]): Result {
     const feed = (FEEDS.get(this.feed) ?? vectorFeed)(given);
-    if (!feed || !(feed.length >= LONG) || this.failedIn === machine.evaluation!.id) return null;
+    if (!feed || !(feed.length >= MIN_CHUNKED) || this.failedIn === machine.evaluation!.id) {
+      return null;
+    }
     const total = hold(this.reduces ? fs.slice(this.stages.length + 1) : [[]]);
     if (!machine.attempting) return this.steps(feed, fs, total);
     try {
@@ -115,7 +117,7 @@ export class Pipeline {
       refuel();
       if (machine.due) yield;
       const started = performance.now();
-      const thrown = attempting(() => this.pass(feed, from, size, fs, total));
+      const thrown = attemptChunk(() => this.pass(feed, from, size, fs, total));
       if (thrown === undefined) {
         from += size;
         if (performance.now() - started < QUICK_MS) size = Math.min(size * 2, MAX_CHUNK);
@@ -135,14 +137,14 @@ export class Pipeline {
     let chunk = feed.slice(from, Math.min(from + size, feed.length));
     for (let i = 0; i < stages.length; i++) chunk = finished(stages[i](fs[i], hold(chunk)));
     const all = hold(items(chunk, "map"));
-    if (this.reduces) addUp(fs[stages.length], total, all, from === 0);
+    if (this.reduces) reduceChunk(fs[stages.length], total, all, from === 0);
     else emitAll(total[0] as Value[], all);
     machine.top = top;
   }
 }
 
 /** Reduces a chunk into `total`, which is empty until there is one. */
-function addUp(f: Value, total: Value[], chunk: readonly Value[], isFirst: boolean): void {
+function reduceChunk(f: Value, total: Value[], chunk: readonly Value[], isFirst: boolean): void {
   callback(f, 2, "reduce");
   const from = total.length === 0 ? 1 : 0;
   const initial = from === 0 ? total[0] : chunk[0];
@@ -162,8 +164,8 @@ function finished(result: Result): Value {
   return result;
 }
 
-/** Runs `work` as an attempt, and gives what it threw, if anything. */
-function attempting(work: () => void): unknown {
+/** Runs `work` as `attempt` of `closure.ts` runs a call, and gives what it threw, if anything. */
+function attemptChunk(work: () => void): unknown {
   const { top, synchronous } = machine;
   machine.attempting = true;
   machine.evaluation!.attemptStart = 0;

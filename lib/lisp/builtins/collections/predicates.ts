@@ -1,6 +1,5 @@
 import {
   type Builtin,
-  type Callee,
   Endless,
   Fn,
   isCallable,
@@ -12,18 +11,12 @@ import {
   truthy,
   type Value,
 } from "../../core.ts";
+import { predicate } from "../scalars/comparison.ts";
 import { callback } from "./arguments.ts";
 import { toSet } from "./building.ts";
-import { sourceOf, type Stream } from "./source.ts";
-import { searchVector } from "./sweeps.ts";
-import { then, visit } from "./visit.ts";
-
-/** {@linkcode searchVector} for an endless sequence. */
-function searchStream(f: Callee, xs: Stream, wanted: boolean): Result {
-  let found: Value = null;
-  const use = (answer: Value) => truthy(found = wanted ? answer : !truthy(answer));
-  return visit(xs, { ask: (item) => f.run(item), use }, () => found);
-}
+import { sourceOf } from "./source.ts";
+import { searchItems } from "./sweeps.ts";
+import { then } from "./visit.ts";
 
 /** Looks for an answer of `pred` whose truthiness is `wanted`, and reports on it. */
 function search(
@@ -34,14 +27,13 @@ function search(
 ): Builtin {
   const steps = (pred: Value, coll: Value): Result => {
     const f = callback(pred, 1, name);
-    const xs = sourceOf(coll, name);
-    return then(isVector(xs) ? searchVector(f, xs, wanted) : searchStream(f, xs, wanted), report);
+    return then(searchItems(f, sourceOf(coll, name), wanted), report);
   };
   return { name, params: ["pred coll"], doc, steps };
 }
 
 function kind(name: string, what: string, run: (value: Value) => boolean): Builtin {
-  return { name, params: ["x"], doc: `Whether x is ${what}.`, run };
+  return predicate(name, `Whether x is ${what}.`, run);
 }
 
 const isCounted = (x: Value) => isVector(x) || isMap(x) || x instanceof LispSet;

@@ -11,9 +11,9 @@ import {
   type Value,
   vectorGet,
 } from "../../core.ts";
-import { operandsOf } from "./access.ts";
 import { callback } from "./arguments.ts";
 import { conjAll } from "./building.ts";
+import { operandsOf } from "./listings.ts";
 import { keyedItems } from "./maps.ts";
 import { drop, itemAt, sourceOf } from "./source.ts";
 import { fold, through, unreduced } from "./stage.ts";

@@ -1,6 +1,5 @@
 import {
   type Builtin,
-  type Callee,
   chargeItems,
   isVector,
   items,
@@ -13,10 +12,10 @@ import {
 import { toIndex } from "../scalars/arguments.ts";
 import { next, notEmpty } from "./access.ts";
 import { amount, callback, vectorArgument } from "./arguments.ts";
-import { drop, finite, type Source, sourceOf, type Stream } from "./source.ts";
+import { drop, finite, sourceOf, type Stream } from "./source.ts";
 import { eagerly, type Stage, transducer } from "./stage.ts";
-import { searchVector } from "./sweeps.ts";
-import { emit, take, then, visit } from "./visit.ts";
+import { searchItems } from "./sweeps.ts";
+import { emit, take, then } from "./visit.ts";
 
 function dropLast(count: number, coll: Value, who: string): Vector {
   const vector = finite(coll, who);
@@ -34,21 +33,14 @@ function splitAt(count: number, source: Vector | Stream, who: string): Result {
 }
 
 /** Goes on with the number of leading items for which `pred` is truthy. */
-function leading(pred: Value, source: Source, who: string, done: (n: number) => Result): Result {
+function leading(
+  pred: Value,
+  source: Vector | Stream,
+  who: string,
+  done: (n: number) => Result,
+): Result {
   const f = callback(pred, 1, who);
-  if (!isVector(source)) return leadingOfStream(f, source, done);
-  return then(searchVector(f, source, false), (index) => done(index as number ?? source.length));
-}
-
-function leadingOfStream(f: Callee, source: Source, done: (n: number) => Result): Result {
-  let count = 0;
-  return visit(source, {
-    ask: (item) => f.run(item),
-    use(answer) {
-      if (!truthy(answer)) return true;
-      count++;
-    },
-  }, () => done(count));
+  return then(searchItems(f, source, false), (index) => done(index as number ?? source.length));
 }
 
 const taking = (count: number): Stage => (out) => ({

@@ -8,6 +8,7 @@ import {
   chargeItems,
   Fn,
   hold,
+  isVector,
   MapBuilder,
   Native,
   pending,
@@ -23,7 +24,8 @@ import {
 } from "../../core.ts";
 import { addPlain } from "../scalars/numbers.ts";
 import { callback } from "./arguments.ts";
-import { emit } from "./visit.ts";
+import type { Stream } from "./source.ts";
+import { emit, visit } from "./visit.ts";
 
 /** From this many items a reducing function is emitted again, as a loop. */
 const WORTH_A_LOOP = 64;
@@ -144,8 +146,19 @@ const searchLoop: Loop<boolean> = (f, xs, wanted, index, answer) => {
 };
 
 /** The first truthy answer, or if `wanted` is false, the index of the first other. Else nil. */
-export function searchVector(f: Callee, xs: Vector, wanted: boolean): Result {
-  return sweep(searchLoop, f, xs, wanted);
+export function searchItems(f: Callee, xs: Vector | Stream, wanted: boolean): Result {
+  return isVector(xs) ? sweep(searchLoop, f, xs, wanted) : searchStream(f, xs, wanted);
+}
+
+function searchStream(f: Callee, xs: Stream, wanted: boolean): Result {
+  let found: Value = null;
+  return visit(xs, {
+    ask: (item) => f.run(item),
+    use(answer, _, index) {
+      found = wanted ? answer : index;
+      return truthy(answer) === wanted;
+    },
+  }, () => found);
 }
 
 const groupLoop: Loop<MapBuilder> = (f, xs, groups, index, answer) => {

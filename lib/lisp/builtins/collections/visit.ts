@@ -74,8 +74,8 @@ function* resume(source: Source, visitor: Visitor, first: Stop, done: () => Resu
 }
 
 /**
- * The loop behind every higher-order builtin. It runs as plain code, and turns into a generator
- * only when a callback has to wait or other work is due.
+ * The loop behind the higher-order builtins that have none in `sweeps.ts`. It runs as plain code,
+ * and turns into a generator only when a callback has to wait or other work is due.
  */
 export function visit(source: Source, visitor: Visitor, done: () => Result): Result {
   const stop = proceed(source, visitor, 0);

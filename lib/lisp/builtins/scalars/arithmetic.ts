@@ -93,6 +93,7 @@ function bigint(x: Value): Value {
   throw wrongType("bigint", "a finite number or a string of at most 100,000 digits", x);
 }
 
+/** Operators, rounding and conversions between numbers. */
 export const arithmetic: Builtin[] = [
   promoting(
     folding("+", "The sum. Integers stay exact at any size.", add, (x) => asNumber(x, "+"), 0, sum),
@@ -116,7 +117,7 @@ export const arithmetic: Builtin[] = [
     name: "quot",
     params: ["x y"],
     doc: "x divided by y, rounded toward zero.",
-    run: (x, y) => quotient(x, y),
+    run: quotient,
   },
   {
     name: "rem",

@@ -37,6 +37,7 @@ function positional(
   return { name, params: ["x n"], doc, run };
 }
 
+/** The bit operations. */
 export const bits: Builtin[] = [
   logical("bit-and", "The bits set in every integer.", (a, b) => a & b),
   logical("bit-or", "The bits set in any integer.", (a, b) => a | b),

@@ -37,6 +37,7 @@ function parity(x: Magnitude): number {
   return Math.abs(typeof x === "number" ? x % 2 : Number(BigInt.asUintN(1, x)));
 }
 
+/** Ordering numbers, and questions about them. */
 export const comparison: Builtin[] = [
   ordering("<", "below", (a, b) => a < b),
   ordering("<=", "at most", (a, b) => a <= b),

@@ -4,6 +4,7 @@ function allEqual(xs: readonly Value[]): boolean {
   return xs.every((x, i) => i === 0 || equal(xs[i - 1], x));
 }
 
+/** Equality and order of any values. */
 export const equality: Builtin[] = [
   {
     name: "=",

@@ -17,7 +17,7 @@ import {
   type Value,
   WholeFloat,
 } from "../../core.ts";
-import { formatTimeField } from "../../java/time/pattern.ts";
+import { formatTimeField } from "../../java/time/format_fields.ts";
 import { asString, magnitude } from "./arguments.ts";
 import { fixed, general, grouped, scientific } from "./decimal.ts";
 import { isLong } from "./numbers.ts";

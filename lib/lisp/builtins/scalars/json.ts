@@ -25,7 +25,7 @@ import { toDouble } from "./arguments.ts";
 import { parseLong } from "./parsing.ts";
 import { occurrences } from "./splitting.ts";
 
-/** Text that is not JSON gives nil. JSON past a limit is an error, since nil would hide data. */
+/** Text that the parser refuses gives nil, but too deep a text is an error: nil would hide data. */
 function parse(text: string): Json {
   // Spares the plain lines of a log the cost of a diagnosis.
   if (!/^\s*[[{"\dtfn-]/.test(text)) return null;
@@ -113,6 +113,7 @@ class JsonWriter {
   }
 }
 
+/** Reading and writing JSON text. */
 export const json: Builtin[] = [
   {
     name: "json/parse-string",

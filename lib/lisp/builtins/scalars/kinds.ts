@@ -48,6 +48,7 @@ function slashIn(value: Value, who: string): number {
   );
 }
 
+/** Kinds of single value, and keywords. */
 export const kinds: Builtin[] = [
   predicate("not", "Whether x is nil or false.", (x) => !truthy(x)),
   predicate("boolean", "false for nil and false, otherwise true.", truthy),

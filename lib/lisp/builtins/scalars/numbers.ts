@@ -50,10 +50,10 @@ function exactly(a: Value, b: Value, operation: typeof plus): LispNumber {
     charge(64);
     return integer(operation(x, y));
   }
-  return hugely(x, y, operation);
+  return exactlyHuge(x, y, operation);
 }
 
-function hugely(x: bigint, y: bigint, operation: typeof plus): LispNumber {
+function exactlyHuge(x: bigint, y: bigint, operation: typeof plus): LispNumber {
   const [xBits, yBits] = [bigintBytes(x) * 8, bigintBytes(y) * 8];
   charge((xBits + yBits) >>> 3);
   spend(Math.min(xBits * yBits / 65536, 1e6) >>> 0);
@@ -122,9 +122,9 @@ export function sum(values: readonly Value[]): Value {
   const first = values[0];
   const plain = typeof first === "number" ? addPlain(first, values, 1) : undefined;
   if (plain !== undefined) return plain;
-  let total = first;
-  for (let i = 1; i < values.length; i++) total = add(total, values[i]);
-  return total;
+  let result = first;
+  for (let i = 1; i < values.length; i++) result = add(result, values[i]);
+  return result;
 }
 
 /** `-`. */
@@ -134,10 +134,10 @@ export function subtract(a: Value, b: Value, who = "-"): LispNumber {
 }
 
 /** `*`. */
-export function multiply(a: Value, b: Value, who = "*"): LispNumber {
+export function multiply(a: Value, b: Value): LispNumber {
   // Adding zero turns the negative zero of `0 * -1` into the integer.
   if (typeof a === "number" && typeof b === "number" && isExact(a, b, a * b)) return a * b + 0;
-  return areIntegers(a, b) ? exactly(a, b, times) : float(toDouble(a, who) * toDouble(b, who));
+  return areIntegers(a, b) ? exactly(a, b, times) : float(toDouble(a, "*") * toDouble(b, "*"));
 }
 
 function divisionByZero(who: string): LispError {
@@ -145,10 +145,10 @@ function divisionByZero(who: string): LispError {
 }
 
 /** `/`, which always gives a float. Only the integer zero is refused as a divisor. */
-export function divide(a: Value, b: Value, who = "/"): LispNumber {
-  const x = toDouble(a, who);
-  const y = toDouble(b, who);
-  if (b === 0) throw divisionByZero(who);
+export function divide(a: Value, b: Value): LispNumber {
+  const x = toDouble(a, "/");
+  const y = toDouble(b, "/");
+  if (b === 0) throw divisionByZero("/");
   if (!areIntegers(a, b)) return float(x / y);
   if (typeof a === "number" && typeof b === "number") return float(x / y + 0);
   return divideLarge(a, b);
@@ -171,8 +171,8 @@ function floatQuotient(a: Value, b: Value, who: string): number {
 }
 
 /** `quot`: the quotient, rounded toward zero. */
-export function quotient(a: Value, b: Value, who = "quot"): LispNumber {
-  if (b === 0 || !areIntegers(a, b)) return float(floatQuotient(a, b, who));
+export function quotient(a: Value, b: Value): LispNumber {
+  if (b === 0 || !areIntegers(a, b)) return float(floatQuotient(a, b, "quot"));
   // No quotient of safe integers is so near the next integer as to round to it.
   if (typeof a === "number" && typeof b === "number") return Math.trunc(a / b) + 0;
   return exactly(a, b, over);

@@ -50,6 +50,7 @@ export function parseLong(text: Value | undefined): number | bigint | null {
   return value !== undefined && isLong(value) ? value : null;
 }
 
+/** Numbers and booleans from text. */
 export const parsing: Builtin[] = [
   {
     name: "parse-long",

@@ -31,6 +31,7 @@ function finding(name: string, doc: string, whole: boolean): Builtin {
   return { name, params: ["re s"], doc, run };
 }
 
+/** Making regexes, and searching with them. */
 export const regexes: Builtin[] = [
   {
     name: "re-pattern",

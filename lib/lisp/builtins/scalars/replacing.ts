@@ -142,6 +142,7 @@ function* escape(s: Value, replacements: Value): Steps {
   return builder.finish();
 }
 
+/** Replacing parts of a string. */
 export const replacing: Builtin[] = [
   {
     name: "clojure.string/replace",

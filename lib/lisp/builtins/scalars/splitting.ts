@@ -81,6 +81,7 @@ function splitString(s: Value, separator: Value, limit: Value = 0): Value {
   throw wrongType("split", 'a regex such as #", " or a single character to split at', separator);
 }
 
+/** Cutting a string into parts. */
 export const splitting: Builtin[] = [
   stringFunction(
     "split",

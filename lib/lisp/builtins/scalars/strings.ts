@@ -139,6 +139,7 @@ function searching(name: string, doc: string, find: typeof findLastText): Builti
   });
 }
 
+/** Making, testing and trimming strings. */
 export const strings: Builtin[] = [
   {
     name: "str",

@@ -1,6 +1,12 @@
 /** Finds chains of `map`, `filter` and `reduce` to run in chunks (see `collections/pipeline.ts`). */
 
-import { FEEDS, LONG, Pipeline, type Stage, STAGES } from "../../builtins/collections/pipeline.ts";
+import {
+  FEEDS,
+  MIN_CHUNKED,
+  Pipeline,
+  type StageBuiltin,
+  STAGES,
+} from "../../builtins/collections/pipeline.ts";
 import { makeVector } from "../../runtime/operations.ts";
 import { Keyword } from "../../values/keyword.ts";
 import type { Value } from "../../values/types.ts";
@@ -70,9 +76,9 @@ export function forwardBindings(node: NodeOf<"do">): Node {
   return sequence(body);
 }
 
-const isLong: Operation = {
+const isWorthChunking: Operation = {
   light: true,
-  run: (coll: Value) => isVector(coll) && coll.length >= LONG,
+  run: (coll: Value) => isVector(coll) && coll.length >= MIN_CHUNKED,
 };
 
 /** The chain that ends in `last`, tried in chunks first. */
@@ -97,14 +103,17 @@ export function fuse(last: Performed): Node | undefined {
   const values = (kept: (() => Node)[]) => kept.map((value) => value());
 
   const stages = (reduces ? links.slice(0, -1) : links).map(({ operation }) => operation.run);
-  const pipeline = new Pipeline(feed?.operation.inline, stages as Stage[], reduces);
+  const pipeline = new Pipeline(feed?.operation.inline, stages as StageBuiltin[], reduces);
   const { at } = last;
   const chunked = perform(
     { steps: true, run: (given: Value[], fs: Value[]) => pipeline.run(given, fs) },
     [perform(makeVector, values(given), at), perform(makeVector, values(leading.flat()), at)],
     at,
   );
-  const tried = keep(feed ? chunked : branch(perform(isLong, values(given), at), chunked), body);
+  const tried = keep(
+    feed ? chunked : branch(perform(isWorthChunking, values(given), at), chunked),
+    body,
+  );
   const inTurn = links.reduce((input: Node, link, i) => {
     const node = { ...link, args: [...values(leading[i]), input] };
     unchained.add(node);

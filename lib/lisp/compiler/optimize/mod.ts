@@ -14,10 +14,10 @@ const MAX_LENGTH = 16_000;
 
 /**
  * A body that does what the routine's does, with less garbage.
- * @param isHot Whether it may be called often. If not, only its loops and chains matter.
+ * @param isOften Whether it may be called often. If not, only its loops and chains matter.
  */
-export function optimize(routine: Routine, isHot: boolean): Node {
-  if (!(traits(routine.body) & (isHot ? ITERATES | ALLOCATES : ITERATES))) return routine.body;
+export function optimize(routine: Routine, isOften: boolean): Node {
+  if (!(traits(routine.body) & (isOften ? ITERATES | ALLOCATES : ITERATES))) return routine.body;
   if (routine.at.end - routine.at.start > MAX_LENGTH) return routine.body;
   let hasLoops = false;
   const rewrite = (node: Node, repeats: boolean): Node => {
@@ -31,6 +31,6 @@ export function optimize(routine: Routine, isHot: boolean): Node {
     hasLoops ||= loops;
     return mapParts(node, (part) => rewrite(part, repeats || loops));
   };
-  const body = rewrite(routine.body, isHot);
+  const body = rewrite(routine.body, isOften);
   return hasLoops ? changeInPlace(body, routine.at) : body;
 }

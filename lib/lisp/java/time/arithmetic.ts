@@ -1,3 +1,4 @@
+import { isLong } from "../../builtins/scalars/numbers.ts";
 import { integer, LispError, type Value } from "../../core.ts";
 import { outOfDomain, wrongClass } from "../member.ts";
 import { civilDate, clampedDayNumber, DAY } from "./calendar.ts";
@@ -12,8 +13,7 @@ export function javaUnit(who: string, value: Value): Unit {
 
 /** A duration within Java's range. */
 export function duration(nanos: bigint): Duration {
-  const seconds = nanos / BigInt(UNITS.Seconds);
-  if (BigInt.asIntN(64, seconds) === seconds) return new Duration(nanos);
+  if (isLong(nanos / BigInt(UNITS.Seconds))) return new Duration(nanos);
   throw new LispError("java_domain_error", "the seconds of a Duration must fit 64 bits");
 }
 

@@ -31,7 +31,7 @@ export const WEEKDAYS = [
   "Sunday",
 ];
 
-export type CivilDate = { year: number; month: number; day: number };
+type CivilDate = { year: number; month: number; day: number };
 
 /** The number of a day. Months past 12 or below 1 carry into other years. */
 export function dayNumber(year: number, month: number, day: number): number {
@@ -62,6 +62,20 @@ export function monthLength(year: number, month: number): number {
 /** Like {@linkcode dayNumber}, but a day past the month's end means its last. */
 export function clampedDayNumber(year: number, month: number, day: number): number {
   return dayNumber(year, month, Math.min(day, monthLength(year, month)));
+}
+
+/** The day number of a date, or NaN if the calendar has no such date. */
+export function validDay(year: number, month: number, day: number): number {
+  const exists = month >= 1 && month <= 12 && day >= 1 &&
+    (day <= 28 || day <= monthLength(year, month));
+  return exists ? dayNumber(year, month, day) : NaN;
+}
+
+/** The nanoseconds since midnight, or NaN if the clock has no such time. */
+export function validTime(hour: number, minute: number, second: number, nano = 0): number {
+  const exists = hour < 24 && minute < 60 && second < 60 && nano < SECOND &&
+    Math.min(hour, minute, second, nano) >= 0;
+  return exists ? ((hour * 60 + minute) * 60 + second) * SECOND + nano : NaN;
 }
 
 /** From 1 for Monday to 7. */

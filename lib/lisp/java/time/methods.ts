@@ -1,5 +1,6 @@
 /** The instance methods of java.time and java.util.Date. */
 
+import { isLong } from "../../builtins/scalars/numbers.ts";
 import { type Builtin, integer, type Value } from "../../core.ts";
 import { javaInt, javaLong, member, outOfDomain, wrongClass } from "../member.ts";
 import { between, javaUnit, shift, truncate } from "./arithmetic.ts";
@@ -10,6 +11,7 @@ import {
   monthLength,
   MONTHS,
   SECOND,
+  validDay,
   weekday,
   WEEKDAYS,
 } from "./calendar.ts";
@@ -24,7 +26,6 @@ import {
   TIMED,
   ZONED,
 } from "./moment.ts";
-import { validDay } from "./parse.ts";
 import { Formatter, javaFormatter } from "./pattern.ts";
 import { Constant, Duration, named, type Unit, UNITS } from "./values.ts";
 import { javaZone } from "./zone.ts";
@@ -71,7 +72,7 @@ function floored(who: string, value: Moment | Duration, unit: Unit): Value {
 }
 
 function asLong(who: string, count: bigint, of: Value): Value {
-  if (BigInt.asIntN(64, count) === count) return integer(count);
+  if (isLong(count)) return integer(count);
   throw outOfDomain(who, "a value whose count fits 64 bits", of);
 }
 

@@ -4,7 +4,7 @@ import { digitsValue } from "../../builtins/scalars/parsing.ts";
 import { spend } from "../../core.ts";
 import { outOfDomain } from "../member.ts";
 import { duration } from "./arithmetic.ts";
-import { DAY, dayNumber, monthLength, MONTHS, SECOND, WEEKDAYS } from "./calendar.ts";
+import { DAY, MONTHS, SECOND, validDay, validTime, WEEKDAYS } from "./calendar.ts";
 import { Moment, type MomentClass } from "./moment.ts";
 import { type Duration, UNITS } from "./values.ts";
 import { fixedZone, parseOffset, zoneNamed } from "./zone.ts";
@@ -22,20 +22,6 @@ const EXAMPLES: Record<string, string> = {
   OffsetDateTime: "2031-02-28T09:30:00+01:00",
   ZonedDateTime: "2031-02-28T09:30:00+01:00[Europe/Oslo]",
 };
-
-/** The day number of a date, or NaN if the calendar has no such date. */
-export function validDay(year: number, month: number, day: number): number {
-  const exists = month >= 1 && month <= 12 && day >= 1 &&
-    (day <= 28 || day <= monthLength(year, month));
-  return exists ? dayNumber(year, month, day) : NaN;
-}
-
-/** The nanoseconds since midnight, or NaN if the clock has no such time. */
-export function validTime(hour: number, minute: number, second: number, nano = 0): number {
-  const exists = hour < 24 && minute < 60 && second < 60 && nano < SECOND &&
-    Math.min(hour, minute, second, nano) >= 0;
-  return exists ? ((hour * 60 + minute) * 60 + second) * SECOND + nano : NaN;
-}
 
 /** The nanoseconds that the digits after a point stand for. */
 export function fractionNanos(digits = ""): number {

@@ -1,6 +1,6 @@
 /** DateTimeFormatter patterns, with English names. */
 
-import { chargeText, isInteger, spend, type Value } from "../../core.ts";
+import { chargeText, spend, type Value } from "../../core.ts";
 import { outOfDomain, wrongClass } from "../member.ts";
 import {
   civilDate,
@@ -9,11 +9,12 @@ import {
   MONTHS,
   padded,
   SECOND,
+  validTime,
   weekday,
   WEEKDAYS,
 } from "./calendar.ts";
-import { Moment, type MomentClass, sinceEpoch } from "./moment.ts";
-import { fractionNanos, validTime } from "./parse.ts";
+import { Moment, type MomentClass } from "./moment.ts";
+import { fractionNanos } from "./parse.ts";
 import { JavaValue } from "./values.ts";
 import { fixedZone, offsetText, parseOffset, type Zone } from "./zone.ts";
 
@@ -199,40 +200,4 @@ function resolve(
 export function javaFormatter(who: string, value: Value): Formatter {
   if (value instanceof Formatter) return value;
   throw wrongClass(who, "a formatter from DateTimeFormatter/ofPattern", value);
-}
-
-const FORMAT_FIELDS: Record<string, string> = {
-  Y: "yyyy",
-  y: "yy",
-  m: "MM",
-  B: "MMMM",
-  b: "MMM",
-  d: "dd",
-  e: "d",
-  j: "DDD",
-  A: "EEEE",
-  a: "EEE",
-  H: "HH",
-  I: "hh",
-  k: "H",
-  l: "h",
-  M: "mm",
-  S: "ss",
-  L: "SSS",
-  z: "Z",
-  F: "yyyy-MM-dd",
-  D: "MM/dd/yy",
-  T: "HH:mm:ss",
-  R: "HH:mm",
-  r: "hh:mm:ss a",
-};
-
-/** What `format` writes for `%t` and `letter`; undefined for another letter or value. */
-export function formatTimeField(letter: string, value: Value): string | undefined {
-  const moment = isInteger(value)
-    ? sinceEpoch("Date", BigInt(value as number) * 1_000_000n)
-    : value;
-  if (!(moment instanceof Moment) || !Object.hasOwn(FORMAT_FIELDS, letter)) return undefined;
-  const zone = moment.type === "Date" ? fixedZone(0) : undefined;
-  return new Formatter("format", FORMAT_FIELDS[letter], zone).format("format", moment);
 }

@@ -11,7 +11,7 @@ import {
   parserInput,
 } from "../member.ts";
 import { duration } from "./arithmetic.ts";
-import { MONTHS, WEEKDAYS } from "./calendar.ts";
+import { MONTHS, validDay, validTime, WEEKDAYS } from "./calendar.ts";
 import {
   CLOCKED,
   DATED,
@@ -21,7 +21,7 @@ import {
   type MomentClass,
   sinceEpoch,
 } from "./moment.ts";
-import { parseDuration, parseIso, parseLegacyDate, validDay, validTime } from "./parse.ts";
+import { parseDuration, parseIso, parseLegacyDate } from "./parse.ts";
 import { Formatter, javaFormatter } from "./pattern.ts";
 import { Constant, Duration, named, type Unit, UNITS } from "./values.ts";
 import { fixedZone, javaZone, zoneNamed } from "./zone.ts";
