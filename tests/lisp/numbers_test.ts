@@ -35,6 +35,18 @@ Deno.test("integers too large for a float still divide", () =>
   (/ 9007199254740993 3) => 3.002399751580331E15
 `));
 
+Deno.test("a quotient of large integers is the nearest float, and at a tie the even one", async () => {
+  const [tie, far] = [2n ** 53n + 1n, 2n ** 200n];
+  for (const sign of [1n, -1n]) {
+    for (const n of [tie, tie + 2n, tie * far + 1n, tie * far - 1n, (tie + 2n) * far - 1n]) {
+      for (const d of [2n, -2n, far * 4n]) {
+        const expected = (Number(sign * n) / Number(d)).toExponential();
+        assert.equal(await show(`(/ ${sign * n} ${d})`), await show(expected), `${sign * n}/${d}`);
+      }
+    }
+  }
+});
+
 Deno.test("narrowing and division refuse what has no answer", () =>
   examples(`
   [(int -2147483648) (long 1e18) (int ##NaN) (bigint "123456789012345678901")] => [-2147483648 1000000000000000000 0 123456789012345678901]

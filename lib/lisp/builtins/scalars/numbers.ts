@@ -158,7 +158,12 @@ export function divide(a: Value, b: Value): LispNumber {
 function divideLarge(a: Value, b: Value): LispNumber {
   const [p, q] = [BigInt(a as number), BigInt(b as number)];
   const shift = 80 + 4 * (q.toString(16).length - p.toString(16).length);
-  const scaled = exactly(p, q, (p, q) => (p << BigInt(shift)) / q | (p % q ? 1n : 0n));
+  const scaled = exactly(p, q, (p, q) => {
+    const [n, d] = shift < 0 ? [p, q << BigInt(-shift)] : [p << BigInt(shift), q];
+    const whole = n / d;
+    // An odd last bit keeps a quotient that is just past a tie from rounding as one.
+    return whole % 2n !== 0n || whole * d === n ? whole : whole + (whole < 0n ? -1n : 1n);
+  });
   return float(Number(scaled) / 2 ** (shift >> 1) / 2 ** (shift >> 1) + 0);
 }
 
