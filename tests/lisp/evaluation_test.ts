@@ -205,3 +205,8 @@ Deno.test("inlined operators agree with the builtins that they stand for", async
     assert.equal(inlined, await all(`(apply ${name} [${args}])`), name);
   }
 });
+
+Deno.test("a definition made through clojure.core binds its name", async () => {
+  assert.equal(await show("(clojure.core/defn f [] 1) (f)"), "1");
+  assert.equal(await show("(clojure.core/defn inc [x] :mine) (inc 1)"), ":mine");
+});

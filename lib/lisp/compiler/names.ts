@@ -21,7 +21,12 @@ export function bareName(name: string): string {
   return name.slice((namespaceOf(name)?.length ?? -1) + 1);
 }
 
-/** The error for a name that nothing has, with the nearest of `known`. */
+/** The name without `clojure.core/`, through which special forms can be named too. */
+export function withoutCore(name: string): string {
+  return name.startsWith("clojure.core/") ? bareName(name) : name;
+}
+
+/** The message and details for a name that nothing has, with the nearest of `known`. */
 export function withSuggestion(
   message: string,
   name: string,

@@ -11,6 +11,7 @@ import {
 } from "../../syntax/form.ts";
 import { analyze } from "../analyze.ts";
 import { branch, constant, NIL, type Node, perform } from "../ir.ts";
+import { withoutCore } from "../names.ts";
 import { bindingName } from "../patterns.ts";
 import type { Analyzer, Scope, SpecialForm } from "../scope.ts";
 import { analyzeFunction, type Arity, readArities } from "./functions.ts";
@@ -38,7 +39,7 @@ export const DEFINERS: ReadonlySet<string | undefined> = new Set([
 export function collectDefined(form: Form, names: Set<string>): void {
   walk(form, (inner) => {
     if (inner.type !== "list" && inner.type !== "lambda") return true;
-    const head = symbolName(inner.items[0]);
+    const head = withoutCore(symbolName(inner.items[0]) ?? "");
     const count = head === "declare" ? Infinity : DEFINERS.has(head) ? 1 : 0;
     for (let i = 1; i <= count && i < inner.items.length; i++) {
       const name = symbolName(inner.items[i]);

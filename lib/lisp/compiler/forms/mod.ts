@@ -1,3 +1,4 @@
+import { withoutCore } from "../names.ts";
 import type { Scope, SpecialForm } from "../scope.ts";
 import { bindingForms } from "./bindings.ts";
 import { controlForms } from "./control.ts";
@@ -20,7 +21,7 @@ function table(): Map<string, SpecialForm> {
 
 /** The special form called `name`, unless `scope` gives that name another meaning. */
 export function specialForm(name: string, scope?: Scope): SpecialForm | undefined {
-  const form = table().get(name.startsWith("clojure.core/") ? name.slice(13) : name);
+  const form = table().get(withoutCore(name));
   if (!form || !scope) return form;
   const defined = !FIXED.has(name) && (scope.unit.globals.has(name) || scope.unit.cell(name));
   return defined || scope.find(name) ? undefined : form;
