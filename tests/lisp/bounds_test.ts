@@ -70,6 +70,26 @@ for (
 
 for (
   const [name, source, printed] of [
+    [
+      "many short beginnings of long vectors",
+      "(count (mapv (fn [_] (take-while #(< % 130) (range 1000))) (range 2000)))",
+      "2000",
+    ],
+    [
+      "a set made of many windows",
+      "(count (reduce (fn [s [a b]] (conj s (- b a))) #{} (partition 2 1 (vec (range 300000)))))",
+      "1",
+    ],
+    [
+      "popping a long vector",
+      "(loop [v (vec (range 800000)) n 0] (if (empty? v) n (recur (pop v) (inc n))))",
+      "800000",
+    ],
+    [
+      "many maps with the same integer keys",
+      "(count (mapv #(zipmap (range 12) (repeat %)) (range 60000)))",
+      "60000",
+    ],
     ["much garbage", "(reduce + (for [i (range 60)] (count (vec (range 100000)))))", "6000000"],
     [
       "many references to one vector",

@@ -124,6 +124,18 @@ Deno.test("a result is written natively only where that is its canonical text", 
   assert.equal(seen.size, 2);
 });
 
+Deno.test("merge-with adds keys in order where one may stand for another", () => {
+  const key = fc.constantFrom(":a-b", '"a-b"', '"a_b"', ":a_b", '"c"', "0", "1");
+  const map = fc.uniqueArray(key).map((keys) => `{${keys.map((key, i) => `${key} ${2 ** i}`)}}`);
+  return fc.assert(
+    fc.asyncProperty(fc.array(map, { minLength: 2, maxLength: 4 }), async (maps) => {
+      const by = (f) => printed(`(merge-with ${f} ${maps.join(" ")})`);
+      assert.equal(await by("+"), await by("#(+ %1 %2)"));
+    }),
+    { ...RUNS, numRuns: 400 },
+  );
+});
+
 Deno.test("a JSON object gives no member that it only inherits", async () => {
   const source = `(for [text ["{}" "{\\"__proto__\\":1,\\"toString\\":2}"]]
     (map (partial get (json/parse-string text)) ["__proto__" :toString "constructor"]))`;

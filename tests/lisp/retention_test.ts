@@ -43,3 +43,14 @@ for (const step of ["(str text (mod i 10))", '(str text (mod i 10) "")']) {
     assert.ok(bytes < LIMITS.heapBytes, `${bytes} bytes are kept`);
   });
 }
+
+Deno.test("a vector does not keep the room of what was popped", async () => {
+  const { bytes, error } = await retained(`(mapv
+    (fn [_] (loop [v [] i 0]
+              (cond (< i 100000) (recur (conj v i) (inc i))
+                    (> (count v) 30) (recur (pop v) i)
+                    :else v)))
+    (range 60))`);
+  assert.equal(error, undefined);
+  assert.ok(bytes < LIMITS.heapBytes, `${bytes} bytes are kept`);
+});

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { examples, valueOf } from "./collections_support.ts";
 import { assertStopsInTime } from "./deadline.ts";
-import { evaluate } from "./run.ts";
+import { evaluate, show } from "./run.ts";
 
 Deno.test("subs and index-of count graphemes, in long texts too", async () => {
   const piece = fc.constantFrom("a", " ", "é", "e\u0301", "👍🏽", "👩‍👩‍👧", "中", "x".repeat(150));
@@ -143,4 +143,9 @@ Deno.test("replacing in a short text gives what replacing match by match gives",
     }),
     { seed: 8, numRuns: 300 },
   );
+});
+
+Deno.test("JSON with a number out of range is an error, and text that looks like it is nil", async () => {
+  assert.equal(await show('(json/parse-string "[1e999]")'), "error memory_exceeded");
+  assert.equal(await show('(map json/parse-string ["550e8400" "[550e8400] up"])'), "[nil nil]");
 });

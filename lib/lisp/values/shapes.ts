@@ -1,5 +1,6 @@
 /** The key tables that records share. Recent ones are remembered, to be found again by their keys. */
 
+import { isAtom } from "./equality.ts";
 import { KeyTable } from "./key_table.ts";
 import { Keyword } from "./keyword.ts";
 import { copyWith } from "./short_arrays.ts";
@@ -23,14 +24,16 @@ function hasJust(table: KeyTable | undefined, keys: readonly Value[]): table is 
   return true;
 }
 
-/** A place in `recent` that few other lists of names have. */
+/** A place in `recent` that few other lists of keys have. */
 function placeOf(keys: readonly Value[]): number {
   let code = 0;
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
-    const name = key instanceof Keyword ? key.name : key as string;
-    const ends = name === "" ? 0 : name.charCodeAt(0) << 8 ^ name.charCodeAt(name.length - 1);
-    code = Math.imul(code ^ name.length << 16 ^ ends, 0x9e3779b1) + 1 | 0;
+    const name = key instanceof Keyword ? key.name : key;
+    const sample = typeof name === "string" && name !== ""
+      ? name.length << 16 ^ name.charCodeAt(0) << 8 ^ name.charCodeAt(name.length - 1)
+      : Number(name) | 0;
+    code = Math.imul(code ^ sample, 0x9e3779b1) + 1 | 0;
   }
   return code >>> 16 & REMEMBERED - 1;
 }
@@ -43,14 +46,13 @@ export function recentTable(keys: readonly Value[]): KeyTable | undefined {
   return hasJust(table, keys) ? latest[keys.length] = table : undefined;
 }
 
-/** Whether these keys are names, few and short enough to outlive the evaluation that made them. */
+/** Whether these keys are few and small enough to outlive the evaluation that made them. */
 export function mayRemember(keys: readonly Value[]): boolean {
   if (keys.length > FEW_KEYS) return false;
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
-    if (typeof key === "string" ? key.length > MAX_REMEMBERED_KEY : !(key instanceof Keyword)) {
-      return false;
-    }
+    if (typeof key === "string" ? key.length > MAX_REMEMBERED_KEY : !isAtom(key)) return false;
+    if (typeof key === "bigint") return false;
   }
   return true;
 }

@@ -1,6 +1,6 @@
 /** The forms of `assoc` and its kin for a collection that may be owned. See `values/owned.ts`. */
 
-import { charge, Dict, isVector, lookup, PUSH_WORTH, type Value, type Vec } from "../../core.ts";
+import { charge, Dict, isVector, lookup, PUSH_WORTH, type Value, Vec } from "../../core.ts";
 import { type Owner, setInPlace } from "../../values/owned.ts";
 import { pop } from "./access.ts";
 import { checkPaired, conj } from "./building.ts";
@@ -46,11 +46,10 @@ export function conjOwned(owner: Owner, coll: Value, item: Value): Value {
 
 /** `pop`. The item that it takes off may keep its mark: any other use of it has given that up. */
 export function popOwned(owner: Owner, coll: Value): Value {
-  const owned = isVector(coll) && coll.length > 1 ? owner.claimVector(coll) : undefined;
-  if (owned === undefined) return pop(owner.giveUp(coll));
-  (owned.base as Value[]).pop();
-  owned.length--;
-  return owned;
+  if (!(coll instanceof Vec && coll.length > 1 && owner.owns(coll))) return pop(owner.giveUp(coll));
+  // Unlike `pop`, this makes V8 give back the room, which the heap count does not see.
+  (coll.base as Value[]).length = --coll.length;
+  return coll;
 }
 
 /** Whether a marked collection has a place for `key`, or can make one. */

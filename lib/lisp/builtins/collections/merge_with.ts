@@ -21,6 +21,11 @@ import { visit, type Visitor } from "./visit.ts";
 /** These have no effects, so the keys need not be sorted for them. */
 const ARITHMETIC: ReadonlySet<string> = new Set(["+", "-", "*", "max", "min"]);
 
+/** Whether no key of a map can stand for another, which would make their order matter. */
+function matchesExactly(map: Value): boolean {
+  return map instanceof Dict && !map.table.hasKeywords && !map.table.comparator;
+}
+
 /** Takes the entries of `maps` in turn into `merged[0]`. */
 class Merger implements Visitor {
   private mapIndex = 0;
@@ -35,14 +40,15 @@ class Merger implements Visitor {
     private readonly combine: Callee,
     private readonly maps: readonly Dict[],
     private readonly merged: Value[],
-    private readonly inOrder: boolean,
+    private readonly isArithmetic: boolean,
   ) {}
 
   ask(): Result {
     while (this.keyIndex === this.keys.length) {
       const map = this.maps[this.mapIndex++];
-      this.keys = map.keys(this.inOrder);
-      this.values = map.values(this.inOrder);
+      const inOrder = !(this.isArithmetic && matchesExactly(map) && matchesExactly(this.merged[0]));
+      this.keys = map.keys(inOrder);
+      this.values = map.values(inOrder);
       this.keyIndex = 0;
     }
     const added = this.maps[this.mapIndex - 1];
@@ -72,8 +78,8 @@ function mergeWith(args: readonly Value[]): Result {
   const maps = hold(args.slice(2).map((map) => asDict(mapArgument(map, "merge-with"))));
   const merged = hold<Value[]>([args[1] ?? {}]);
   const count = maps.reduce((sum, { size }) => sum + size, 0);
-  const inOrder = !(args[0] instanceof Native && ARITHMETIC.has(args[0].name));
-  const merger = new Merger(new Owner(count), combine, maps, merged, inOrder);
+  const isArithmetic = args[0] instanceof Native && ARITHMETIC.has(args[0].name);
+  const merger = new Merger(new Owner(count), combine, maps, merged, isArithmetic);
   return visit(indexes(count), merger, () => merged[0]);
 }
 

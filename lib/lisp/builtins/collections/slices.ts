@@ -7,6 +7,7 @@ import {
   truthy,
   type Value,
   type Vector,
+  vectorItems,
   vectorSlice,
 } from "../../core.ts";
 import { toIndex } from "../scalars/arguments.ts";
@@ -107,7 +108,8 @@ export const sliceBuiltins: Builtin[] = [
       if (coll === undefined) return transducer("take-while", takingWhile(pred), pred);
       const source = sourceOf(coll, "take-while");
       if (!isVector(source)) return eagerly(source, takingWhile(pred));
-      return leading(pred, source, "take-while", (count) => vectorSlice(source, 0, count));
+      // A window would keep the rest alive.
+      return leading(pred, source, "take-while", (n) => vectorItems(vectorSlice(source, 0, n)));
     },
   },
   {

@@ -25,17 +25,28 @@ import { toDouble } from "./arguments.ts";
 import { parseLong } from "./parsing.ts";
 import { occurrences } from "./splitting.ts";
 
-/** Text that the parser refuses gives nil, but too deep a text is an error: nil would hide data. */
+/** Whether `text` is an array or an object, however large its numbers. A hash may look like a float. */
+function isCollection(text: string): boolean {
+  try {
+    return typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
+  }
+}
+
+/** Text that is not JSON gives nil. JSON past a limit is an error, since nil would hide data. */
 function parse(text: string): Json {
   // Spares the plain lines of a log the cost of a diagnosis.
   if (!/^\s*[[{"\dtfn-]/.test(text)) return null;
   charge(16 + text.length);
   spend(text.length);
+  if (text.charCodeAt(0) === 0xfeff) text = text.slice(1);
   try {
-    return parseJson(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
+    return parseJson(text);
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
-    if (error.reason !== "depth") return null;
+    const isPastLimit = error.reason === "depth" || error.reason === "number" && isCollection(text);
+    if (!isPastLimit) return null;
     throw new LispError("memory_exceeded", `the JSON cannot be read: ${error.message}`);
   }
 }

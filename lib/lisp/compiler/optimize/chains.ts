@@ -22,6 +22,7 @@ import {
   sequence,
 } from "../ir.ts";
 import { calls, keep, type Performed } from "./nodes.ts";
+import { SETTERS } from "./ownership.ts";
 import { changesTotal } from "./reductions.ts";
 
 /** The calls that a chain falls back on, which must not be made a chain again. */
@@ -88,9 +89,9 @@ export function fuse(last: Performed): Node | undefined {
   const links = [last];
   let source = last.args.at(-1)!;
   for (; isStage(source); source = links[0].args[1]) links.unshift(source as Performed);
-  const folds = reduces && last.args.length === 3 && changesTotal(last.args[0]);
+  const folds = reduces && last.args.length === 3 && changesTotal(last.args[0], SETTERS);
   const feed = isFeed(source) ? source as Performed : undefined;
-  // A total that is changed in place is best built in one go, and outweighs a range anyway.
+  // A total whose keys are set in place is best built in one go, and outweighs a range anyway.
   const sparesFeed = feed !== undefined && !folds;
   if (!sparesFeed && !links.slice(0, -1).some(makesItems)) return undefined;
 

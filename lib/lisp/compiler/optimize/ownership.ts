@@ -47,22 +47,27 @@ function inPlace({ operation: { inline, all, inPlace }, args }: Performed): Oper
   return inline === "assoc-in" ? { run: assocInOwned } : inPlace;
 }
 
-/** Whether the value of `node` may be what `assoc` or its kin made. */
-export function changes(node: Node): boolean {
+/** The builtins that set a key, and all that have a form in place. */
+export const SETTERS: readonly string[] = ["assoc", "assoc-in", "update", "update-in"];
+const CHANGERS = [...SETTERS, "conj", "pop"];
+
+/** Whether the value of `node` may be what one of the builtins in `names` made. */
+export function changes(node: Node, names: readonly string[] = CHANGERS): boolean {
+  const does = (part: Node) => changes(part, names);
   switch (node.op) {
     case "operation":
-      return calls(node, "assoc", "assoc-in", "update", "update-in", "conj", "pop") ||
-        calls(node, "reduce") && node.args[0].op === "fn" && changes(node.args[0].routines[0].body);
+      return calls(node, ...names) ||
+        calls(node, "reduce") && node.args[0].op === "fn" && does(node.args[0].routines[0].body);
     case "do":
-      return node.body.some(changes);
+      return node.body.some(does);
     case "bind":
-      return changes(node.value);
+      return does(node.value);
     case "if":
-      return changes(node.then) || changes(node.otherwise);
+      return does(node.then) || does(node.otherwise);
     case "loop":
-      return changes(node.body);
+      return does(node.body);
     case "recur":
-      return node.args.some(changes);
+      return node.args.some(does);
     default:
       return false;
   }

@@ -38,9 +38,9 @@ function sourceFor(coll: Node, at: Span): Node {
 }
 
 /** Whether `f` is a reducing function, written in place, that changes its total. */
-export function changesTotal(f: Node): boolean {
+export function changesTotal(f: Node, names?: readonly string[]): boolean {
   const routine = literalRoutine(f, 2);
-  return routine !== undefined && changes(routine.body);
+  return routine !== undefined && changes(routine.body, names);
 }
 
 /** `reduce` as a loop, where that lets the total be changed in place. */
