@@ -10,12 +10,12 @@ const PLANTED = {
   "a repeated write": ["provider_worker", () => {
     const once = fetch;
     globalThis.fetch = (url, init) => once(url, init).catch(() => once(url, init));
-  }, { at: "https answer 5", how: "cut" }],
+  }, { at: "https answer 6", how: "cut" }],
   "a leaked secret": ["provider_worker", () => {
     const quiet = fetch;
     globalThis.fetch = (url, init) =>
       quiet(url, init).catch((error) => (console.error(init.headers), Promise.reject(error)));
-  }, { at: "https answer 4", how: "drop" }],
+  }, { at: "https answer 5", how: "drop" }],
   "an unbalanced budget": ["main", () => {
     const write = Deno.writeTextFileSync;
     Deno.writeTextFileSync = (path, text, options) =>
@@ -41,7 +41,7 @@ const PLANTED = {
 
 Deno.test("the checks pass ptc, and catch each planted fault", async () => {
   await withInjector(async (dir) => {
-    const sound = await runWith(dir, { at: "https answer 5", how: "cut" });
+    const sound = await runWith(dir, { at: "https answer 6", how: "cut" });
     assert.deepEqual([broken(sound), sound.writes], [[], [
       "stdio caller-first",
       "https caller-first",
