@@ -11,6 +11,8 @@ import { type Application, application } from "./ptc.ts";
 import { seeded, type Workload } from "./workload.ts";
 
 const ROUNDS = 9;
+/** Start-up times vary by a few milliseconds, so a short cold run needs more rounds than that. */
+const COLD_RACE_MS = 10_000;
 
 type Contestant = () => Promise<Timed>;
 type Times = Record<string, number>;
@@ -32,9 +34,10 @@ function timed(work: () => string | Promise<string>): Contestant {
 
 /** The median time of each contestant. They take turns, and the first turn only warms them. */
 async function race(contestants: Record<string, Contestant>, expected: unknown): Promise<Times> {
+  const until = performance.now() + ("cold" in contestants ? COLD_RACE_MS : 0);
   const entries = Object.entries(contestants);
   const samples = entries.map((): number[] => []);
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (let round = 0; round <= ROUNDS || performance.now() < until; round++) {
     for (const [i, [name, evaluate]] of entries.entries()) {
       const { ms, output } = await evaluate();
       assert.deepEqual({ [name]: JSON.parse(output) }, { [name]: expected });
