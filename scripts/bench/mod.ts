@@ -17,6 +17,7 @@ const SUITES: Record<string, () => Promise<Suite>> = {
   growth: () => import("./growth.ts"),
   evaluation: () => evaluating(import("./evaluation/workloads/mod.ts")),
   further: () => evaluating(import("./evaluation/further/mod.ts")),
+  fuel: () => import("./evaluation/fuel.ts"),
   evidence: () => import("./evidence.ts"),
   viewer: () => import("./viewer.ts"),
 };
