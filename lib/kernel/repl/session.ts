@@ -228,7 +228,7 @@ export class ReplSession {
   #show(value: Value, wantsJson: boolean): Pick<FormResult, "text" | "truncated" | "json"> {
     const max = this.#run.limits.terminal_result_bytes;
     const projected = wantsJson ? toJson(value, max) : undefined;
-    const json = projected?.ok ? canonicalJson(projected.json) : null;
+    const json = projected?.ok ? canonicalJson(projected.json, projected.isPlain) : null;
     return {
       ...previewText(value, this.setup.previewChars),
       json: json !== null && fitsUtf8(json, max) ? json : null,

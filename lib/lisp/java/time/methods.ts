@@ -61,8 +61,8 @@ function comparing(
 }
 
 /** Rounds down, and refuses a result that a Java `long` cannot hold. */
-function floored(who: string, value: Moment | Duration, unit: Unit): Value {
-  if (value instanceof Moment && UNITS[unit] >= UNITS.Millis && Math.abs(value.day) < 1e8) {
+function floored(who: string, value: Moment | Duration, unit: "Millis" | "Seconds"): Value {
+  if (value instanceof Moment && Math.abs(value.day) < 1e8) {
     const sinceMidnight = value.nano - value.offset * SECOND;
     return value.day * (DAY / UNITS[unit]) + Math.floor(sinceMidnight / UNITS[unit]) + 0;
   }
